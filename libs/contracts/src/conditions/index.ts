@@ -1,0 +1,2 @@
+export * from './mute.js';
+export * from './trigger.js';

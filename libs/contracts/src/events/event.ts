@@ -1,0 +1,55 @@
+export type EventKind = 'log' | 'metric' | 'span' | 'alert' | 'finding' | 'memory' | 'reference' | 'record';
+
+/** Kinds that never expire, and show in an entity's reads whatever the window. */
+export const KEPT_KINDS: readonly EventKind[] = ['finding', 'memory', 'reference', 'record'];
+
+export const FINDINGS_SOURCE = 'findings';
+export const MEMORY_SOURCE = 'agent_memory';
+export const MAX_EVENT_TEXT = 64 * 1024;
+
+export interface AlertState {
+  fingerprint: string;
+  startsAt: number;
+  status: 'firing' | 'resolved';
+}
+
+/** What a connector makes of one signal. Times are milliseconds since 1970. */
+export interface NewEvent {
+  source: string;
+  kind: EventKind;
+  key: string;
+  type: string;
+  text: string;
+  labels: Record<string, string>;
+  numbers?: Record<string, number>;
+  /** The original, as JSON text. */
+  payload: string;
+  /** Unset: the time of receipt. */
+  at?: number;
+  span?: { traceId: string; spanId?: string; parentId?: string };
+  /** An event whose source has already stored this id is dropped. */
+  dedupeId?: string;
+  alert?: AlertState;
+  /** For a kept kind in a source that projects share: the project it belongs to. */
+  project?: string;
+}
+
+/** A row of the `events` view. */
+export interface StoredEvent {
+  id: number;
+  at: Date;
+  ingested_at: Date;
+  source: string;
+  kind: EventKind;
+  key: string;
+  type: string;
+  text: string;
+  pattern: number;
+  labels: Record<string, string>;
+  numbers: Record<string, number> | null;
+  trace_id: string | null;
+  span_id: string | null;
+  parent_id: string | null;
+  project: string | null;
+  payload: string;
+}

@@ -1,0 +1,3 @@
+export * from './entity-rule.js';
+export * from './event.js';
+export * from './source.js';

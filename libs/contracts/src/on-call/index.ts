@@ -1,0 +1,2 @@
+export * from './agent-fields.js';
+export * from './notify.js';
