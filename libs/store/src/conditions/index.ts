@@ -1,0 +1,3 @@
+import type { StoreArea } from '../database/index.js';
+
+export const conditionsArea: StoreArea = { entities: [], migrations: [], providers: [] };

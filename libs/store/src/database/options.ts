@@ -1,0 +1,6 @@
+export class StoreOptions {
+  constructor(
+    readonly databaseUrl: string,
+    readonly secretKey: string,
+  ) {}
+}

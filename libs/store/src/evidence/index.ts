@@ -1,0 +1,3 @@
+import type { StoreArea } from '../database/index.js';
+
+export const evidenceArea: StoreArea = { entities: [], migrations: [], providers: [] };
