@@ -1,0 +1,57 @@
+import 'reflect-metadata';
+import { type DynamicModule, StandardSchemaValidationPipe, type Type } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { Problem } from '#libs/contracts';
+import type { Config } from '../config/index.js';
+import { PlatformModule } from '../platform.module.js';
+import { log, nestLogger } from '../telemetry/log.js';
+import { Authenticator } from './authenticator.js';
+import { MAX_BODY_BYTES, readBody } from './body.js';
+import { ProblemFilter } from './problem.filter.js';
+
+/** What a service hands to the CLI. */
+export interface Service {
+  module: Type;
+  /** False for a service that only relays to the API. */
+  usesDatabase: boolean;
+  /** For what a Nest module cannot declare, such as the OpenAPI document. */
+  prepare?: (app: NestFastifyApplication) => void | Promise<void>;
+}
+
+const MAX_ISSUES_SHOWN = 10;
+
+/** One process with these services on one port. It is not yet initialised or listening. */
+export async function createServer(config: Config, services: Service[]): Promise<NestFastifyApplication> {
+  log.level = config.log_level;
+  const usesDatabase = services.some((service) => service.usesDatabase);
+  const root: DynamicModule = {
+    module: class Firstlook {},
+    imports: [PlatformModule.forRoot(config, usesDatabase), ...services.map((service) => service.module)],
+  };
+  const adapter = new FastifyAdapter({
+    bodyLimit: MAX_BODY_BYTES,
+    skipMiddie: true,
+    requestTimeout: 120_000,
+    routerOptions: { maxParamLength: 1024, ignoreTrailingSlash: true },
+  });
+  const options = { logger: nestLogger, bodyParser: false, abortOnError: false };
+  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, options);
+  app.useGlobalFilters(new ProblemFilter());
+  app.useGlobalPipes(
+    new StandardSchemaValidationPipe({
+      exceptionFactory: (issues) => {
+        const lines = issues.map(({ path = [], message }) => `${(path as string[]).join('.') || 'body'}: ${message}`);
+        return new Problem(422, lines.slice(0, MAX_ISSUES_SHOWN).join('; '));
+      },
+    }),
+  );
+  const fastify = adapter.getInstance();
+  const authenticator = app.get(Authenticator);
+  fastify.decorateRequest('caller');
+  fastify.addHook('onRequest', (request) => authenticator.admit(request));
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, readBody);
+  for (const service of services) await service.prepare?.(app);
+  return app;
+}

@@ -1,0 +1,38 @@
+import { type DynamicModule, Module, type OnModuleDestroy, Optional, type Provider } from '@nestjs/common';
+import { Database, StoreModule, StoreOptions } from '#libs/store';
+import { Background } from './background/background.js';
+import { Queues } from './background/queues.js';
+import { RedisConnections } from './background/redis.js';
+import { Config } from './config/index.js';
+import { Authenticator } from './http/authenticator.js';
+import { HealthController } from './telemetry/health.controller.js';
+import { Health } from './telemetry/health.js';
+import { MetricsController } from './telemetry/metrics.controller.js';
+
+/** What every service can inject. */
+@Module({})
+export class PlatformModule implements OnModuleDestroy {
+  constructor(
+    private readonly health: Health,
+    @Optional() database?: Database,
+  ) {
+    if (database) health.watch('database', async () => void (await database.query('select')));
+  }
+
+  static forRoot(config: Config, usesDatabase: boolean): DynamicModule {
+    const providers: Provider[] = [{ provide: Config, useValue: config }, Authenticator, Health];
+    const imports: DynamicModule[] = [];
+    if (usesDatabase) {
+      if (!config.database_url) throw new Error('Set DATABASE_URL.');
+      if (!config.secret_key) throw new Error('Set FIRSTLOOK_SECRET_KEY.');
+      imports.push(StoreModule.forRoot(new StoreOptions(config.database_url, config.secret_key)));
+      providers.push(Background, RedisConnections, Queues);
+    }
+    const controllers = [HealthController, MetricsController];
+    return { module: PlatformModule, global: true, imports, controllers, providers, exports: providers };
+  }
+
+  onModuleDestroy(): void {
+    this.health.draining = true;
+  }
+}
