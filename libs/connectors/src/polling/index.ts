@@ -1,0 +1,3 @@
+import type { Connector } from '../core/connector.js';
+
+export const pollingConnectors: Connector[] = [];

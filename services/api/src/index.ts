@@ -1,0 +1,27 @@
+import { Module } from '@nestjs/common';
+import type { Service } from '#libs/platform';
+import { CatalogModule } from './catalog/catalog.module.js';
+import { ConsoleModule } from './console/console.module.js';
+import { EvidenceModule } from './evidence/evidence.module.js';
+import { MemoryModule } from './memory/memory.module.js';
+import { OnCallModule } from './on-call/on-call.module.js';
+import { serveOpenApi } from './openapi.js';
+import { RunsModule } from './runs/runs.module.js';
+import { SourcesModule } from './sources/sources.module.js';
+import { TriggersModule } from './triggers/triggers.module.js';
+
+@Module({
+  imports: [
+    CatalogModule,
+    ConsoleModule,
+    EvidenceModule,
+    MemoryModule,
+    OnCallModule,
+    RunsModule,
+    SourcesModule,
+    TriggersModule,
+  ],
+})
+class ApiModule {}
+
+export const service: Service = { module: ApiModule, usesDatabase: true, prepare: serveOpenApi };

@@ -1,0 +1,19 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { describe, test } from '@jest/globals';
+import { ROOT } from './root.js';
+
+/** `.ci/install` puts what Debian lacks under `.cache/tools`. */
+const FOLDERS = [...process.env.PATH.split(delimiter), join(ROOT, '.cache/tools/bin')];
+
+export const findProgram = (name) => FOLDERS.map((folder) => join(folder, name)).find((path) => existsSync(path));
+
+/** A suite that needs outside programs. Where one is missing it is skipped loudly, and under CI it fails. */
+export function describeWith(programs, title, suite) {
+  const missing = programs.filter((name) => !findProgram(name)).join(', ');
+  if (!missing) return describe(title, suite);
+  const message = `"${title}" needs ${missing}. Run .ci/install.`;
+  if (process.env.CI === 'true') return test(title, () => Promise.reject(new Error(message)));
+  process.stderr.write(`\n*** SKIPPED: ${message} ***\n\n`);
+  test.skip(title, () => {});
+}
