@@ -1,12 +1,7 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { describe, test } from '@jest/globals';
-import { ROOT } from './root.js';
+import { findProgram } from './find-program.js';
 
-/** `.ci/install` puts what Debian lacks under `.cache/tools`. */
-const FOLDERS = [...process.env.PATH.split(delimiter), join(ROOT, '.cache/tools/bin')];
-
-export const findProgram = (name) => FOLDERS.map((folder) => join(folder, name)).find((path) => existsSync(path));
+export { findProgram };
 
 /** A suite that needs outside programs. Where one is missing it is skipped loudly, and under CI it fails. */
 export function describeWith(programs, title, suite) {

@@ -1,6 +1,4 @@
-import { describeError } from '#libs/contracts';
-import { isDatabaseOutage } from '#libs/store';
-import { log } from '../telemetry/log.js';
+import { logFailure } from '../telemetry/log.js';
 
 /** One pass. `true` asks for another at once; a number, for another after that many milliseconds. */
 export type Pass = (signal: AbortSignal) => Promise<boolean | number | void>;
@@ -34,8 +32,7 @@ export class Loop {
         if (next !== true) await this.rest(typeof next === 'number' ? next : this.intervalMs);
       } catch (error) {
         if (signal.aborted) break;
-        if (isDatabaseOutage(error)) log.warn({ loop: this.name }, describeError(error));
-        else log.error({ loop: this.name, err: error }, describeError(error));
+        logFailure({ loop: this.name }, error);
         this.woken = false;
         await this.rest(Math.max(AFTER_FAILURE_MS, Math.min(this.intervalMs, 30 * AFTER_FAILURE_MS)));
       }

@@ -1,4 +1,5 @@
-import { Injectable, type OnApplicationShutdown, type OnModuleDestroy } from '@nestjs/common';
+import { once } from 'node:events';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import {
   type BackendFactory,
   createPostgresBackend,
@@ -10,7 +11,7 @@ import {
 import { Gauge, Histogram } from 'prom-client';
 import { describeError, jobSchema, type NewJob, type QueueName } from '#libs/contracts';
 import { StoreOptions } from '#libs/store';
-import { log } from '../telemetry/log.js';
+import { log, logFailure } from '../telemetry/log.js';
 import { Background } from './background.js';
 import { RedisConnections } from './redis.js';
 import { withTimeout } from './timeout.js';
@@ -23,11 +24,22 @@ export interface Consumer {
   due: () => Promise<NewJob[]>;
 }
 
+type AnyBackend = BackendFactory<IQueueBackend, unknown>;
 type AnyQueue = Queue<unknown, void, string, unknown, void, string, IQueueBackend, unknown>;
 type AnyWorker = Worker<unknown, void, string, IQueueBackend, number, unknown>;
 
 const REBUILD_MS = 2000;
+const REPLACE_MS = 1000;
 const DRAIN_MS = 10_000;
+
+/** The job of a killed worker is free again within about 15 seconds. */
+const WORKER_OPTIONS = {
+  autorun: false,
+  lockDuration: 10_000,
+  stalledInterval: 2500,
+  maxStalledCount: 100,
+  runRetryDelay: 1000,
+};
 
 const labelNames = ['queue'] as const;
 const depth = new Gauge({ name: 'firstlook_queue_depth', help: 'Jobs waiting for a worker.', labelNames });
@@ -41,10 +53,9 @@ const runSeconds = new Histogram({
 
 /** BullMQ, on Redis where there is one and on PostgreSQL otherwise. */
 @Injectable()
-export class Queues implements OnModuleDestroy, OnApplicationShutdown {
+export class Queues implements OnApplicationShutdown {
   private readonly queues = new Map<QueueName, AnyQueue>();
-  private readonly workers = new Map<QueueName, AnyWorker>();
-  private readonly stopping = new AbortController();
+  private readonly consumed = new Set<QueueName>();
 
   constructor(
     private readonly store: StoreOptions,
@@ -59,93 +70,105 @@ export class Queues implements OnModuleDestroy, OnApplicationShutdown {
     );
   }
 
-  work(name: QueueName, { concurrency, handle, due }: Consumer): void {
-    if (this.workers.has(name)) throw new Error(`The ${name} queue already has a worker.`);
-    const [connection, backend] = this.backend('worker');
-    const worker: AnyWorker = new Worker<unknown, void, string, IQueueBackend, number, unknown>(
-      name,
-      async ({ data, timestamp, delay }) => {
-        const { id } = jobSchema.parse(data);
-        waitSeconds.observe({ queue: name }, Math.max(0, Date.now() - timestamp - delay) / 1000);
-        const end = runSeconds.startTimer({ queue: name });
-        try {
-          await handle(id, this.stopping.signal);
-          end({ outcome: 'ok' });
-        } catch (error) {
-          end({ outcome: 'failed' });
-          log.error({ queue: name, id, err: error }, describeError(error));
-        }
-      },
-      // The job of a killed worker is free again within about 15 seconds.
-      {
-        connection,
-        concurrency,
-        lockDuration: 10_000,
-        stalledInterval: 2500,
-        maxStalledCount: 100,
-        runRetryDelay: 1000,
-      },
-      backend,
-    );
-    worker.on('error', (error) => log.debug({ queue: name }, describeError(error)));
-    this.workers.set(name, worker);
+  work(name: QueueName, consumer: Consumer): void {
+    if (this.consumed.has(name)) throw new Error(`The ${name} queue already has a worker.`);
+    this.consumed.add(name);
+    // A BullMQ worker whose first connection fails never recovers, so one that ends is replaced.
+    this.background.every(`${name} worker`, REPLACE_MS, (stopping) => this.runWorker(name, consumer, stopping));
     this.background.everyAsOwner(`rebuild ${name}`, REBUILD_MS, async () => {
-      await this.send(name, await due());
-      const waiting = this.queue(name).getJobCountByTypes('waiting', 'prioritized');
-      depth.set({ queue: name }, await withTimeout(waiting, DRAIN_MS));
+      if (this.redisIsAway) return;
+      await this.send(name, await consumer.due());
+      const waiting = await this.use(name, (queue) => queue.getJobCountByTypes('waiting', 'prioritized'));
+      depth.set({ queue: name }, waiting);
     });
   }
 
-  async onModuleDestroy(): Promise<void> {
-    this.stopping.abort();
-    await Promise.allSettled([...this.workers.values()].map((worker) => withTimeout(worker.close(), DRAIN_MS)));
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.allSettled([...this.queues.values()].map((queue) => withTimeout(queue.close(), REPLACE_MS)));
   }
 
-  async onApplicationShutdown(): Promise<void> {
-    await Promise.allSettled([...this.queues.values()].map((queue) => withTimeout(queue.close(), 1000)));
+  private get redisIsAway(): boolean {
+    return this.redis.failFast !== null && this.redis.failFast.status !== 'ready';
+  }
+
+  private async runWorker(name: QueueName, { concurrency, handle }: Consumer, stopping: AbortSignal): Promise<void> {
+    const [connection, backend] = this.backend('worker');
+    const worker: AnyWorker = new Worker(
+      name,
+      (job) => measured(name, job, (id) => handle(id, stopping)),
+      { ...WORKER_OPTIONS, connection, concurrency },
+      backend,
+    );
+    worker.on('error', (error) => log.debug({ queue: name }, describeError(error)));
+    try {
+      const running = worker.waitUntilReady().then(() => worker.run());
+      await Promise.race([running, once(stopping, 'abort')]);
+    } finally {
+      await withTimeout(worker.close(), this.redisIsAway ? REPLACE_MS : DRAIN_MS).catch(() => {});
+    }
   }
 
   private async send(name: QueueName, jobs: NewJob[]): Promise<void> {
-    if (jobs.length === 0) return;
-    const bulk = jobs.map(({ id, delayMs, priority }) => ({
+    if (jobs.length === 0 || this.redisIsAway) return;
+    const bulk = jobs.map(({ id, delayMs: delay, priority }) => ({
       name,
       data: { id },
       // BullMQ refuses an id that is all digits or holds a colon.
-      opts: {
-        jobId: `j${encodeURIComponent(id)}`,
-        delay: delayMs,
-        priority,
-        removeOnComplete: true,
-        removeOnFail: true,
-      },
+      opts: { jobId: `j${encodeURIComponent(id)}`, delay, priority, removeOnComplete: true, removeOnFail: true },
     }));
-    await withTimeout(this.queue(name).addBulk(bulk), DRAIN_MS);
+    await this.use(name, (queue) => queue.addBulk(bulk));
   }
 
-  private queue(name: QueueName): AnyQueue {
-    let queue = this.queues.get(name);
-    if (!queue) {
-      const [connection, backend] = this.backend('producer');
-      queue = new Queue<unknown, void, string, unknown, void, string, IQueueBackend, unknown>(
-        name,
-        { connection },
-        backend,
-      );
-      queue.on('error', (error) => log.debug({ queue: name }, describeError(error)));
-      this.queues.set(name, queue);
+  private async use<Result>(name: QueueName, call: (queue: AnyQueue) => Promise<Result>): Promise<Result> {
+    const queue = this.queues.get(name) ?? this.open(name);
+    try {
+      return await withTimeout(call(queue), DRAIN_MS);
+    } catch (error) {
+      // Like a worker, a queue remembers a failed first connection.
+      if (this.queues.get(name) === queue) this.queues.delete(name);
+      queue.close().catch(() => {});
+      throw error;
     }
+  }
+
+  private open(name: QueueName): AnyQueue {
+    const [connection, backend] = this.backend('producer');
+    // Nothing reads BullMQ's event stream.
+    const queue: AnyQueue = new Queue(name, { connection, streams: { events: { maxLen: 100 } } }, backend);
+    queue.on('error', (error) => log.debug({ queue: name }, describeError(error)));
+    this.queues.set(name, queue);
     return queue;
   }
 
   /** The one place that chooses between Redis and PostgreSQL. */
-  private backend(role: 'worker' | 'producer'): [unknown, BackendFactory<IQueueBackend, unknown>] {
-    if (this.redis.failFast) {
-      const connection = role === 'worker' ? this.redis.open({ maxRetriesPerRequest: null }) : this.redis.failFast;
-      return [connection, createRedisBackend as BackendFactory<IQueueBackend, unknown>];
-    }
-    // Jobs can be rebuilt, so their commits need not wait for the disk.
-    const options = '-c synchronous_commit=off -c jit=off';
-    const pool = { connectionString: this.store.databaseUrl, max: role === 'worker' ? 3 : 1, migrate: true, options };
-    return [pool, createPostgresBackend as BackendFactory<IQueueBackend, unknown>];
+  private backend(role: 'worker' | 'producer'): [unknown, AnyBackend] {
+    const { options, failFast } = this.redis;
+    if (options) return [role === 'worker' ? options : failFast, createRedisBackend as AnyBackend];
+    const pool = {
+      connectionString: this.store.databaseUrl,
+      max: role === 'worker' ? 3 : 1,
+      migrate: true,
+      // Jobs can be rebuilt, so their commits need not wait for the disk.
+      options: '-c synchronous_commit=off -c jit=off',
+    };
+    return [pool, createPostgresBackend as AnyBackend];
+  }
+}
+
+/** A job that throws is logged and dropped: its row is still due, so it comes back. */
+async function measured(
+  queue: QueueName,
+  job: { data: unknown; timestamp: number; delay: number },
+  handle: (id: string) => Promise<void>,
+): Promise<void> {
+  const { id } = jobSchema.parse(job.data);
+  waitSeconds.observe({ queue }, Math.max(0, Date.now() - job.timestamp - job.delay) / 1000);
+  const end = runSeconds.startTimer({ queue });
+  try {
+    await handle(id);
+    end({ outcome: 'ok' });
+  } catch (error) {
+    end({ outcome: 'failed' });
+    logFailure({ queue, id }, error);
   }
 }

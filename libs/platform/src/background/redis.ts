@@ -2,27 +2,44 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Redis, type RedisOptions } from 'ioredis';
 import { describeError } from '#libs/contracts';
 import { Config } from '../config/index.js';
+import { Health } from '../telemetry/health.js';
 import { log } from '../telemetry/log.js';
+import { redisOptionsOf } from './redis-url.js';
 
-/** Connections to `REDIS_URL`. */
+const RECONNECT_MS = 500;
+
+/** The way to `REDIS_URL`. */
 @Injectable()
 export class RedisConnections implements OnApplicationShutdown {
-  private readonly opened: Redis[] = [];
+  /** Null without Redis. */
+  readonly options: RedisOptions | null = null;
   /** Null without Redis. Its commands fail at once while Redis is away, so callers fall back on PostgreSQL. */
-  readonly failFast: Redis | null;
+  readonly failFast: Redis | null = null;
 
-  constructor(private readonly config: Config) {
-    this.failFast = config.redis_url ? this.open({ enableOfflineQueue: false, commandTimeout: 2000 }) : null;
-    this.failFast?.on('error', (error) => log.warn({ part: 'redis' }, describeError(error)));
-  }
-
-  open(options: RedisOptions): Redis {
-    const client = new Redis(this.config.redis_url!, options).on('error', () => {});
-    this.opened.push(client);
-    return client;
+  constructor(config: Config, health: Health) {
+    if (!config.redis_url) return;
+    this.options = {
+      ...redisOptionsOf(config.redis_url),
+      retryStrategy: () => RECONNECT_MS,
+      sentinelRetryStrategy: () => RECONNECT_MS,
+      // After a failover, the old master answers as a replica.
+      reconnectOnError: (error) => error.message.startsWith('READONLY'),
+    };
+    const client = new Redis({ ...this.options, enableOfflineQueue: false, commandTimeout: 5000 });
+    this.failFast = client;
+    let reported = '';
+    client.on('ready', () => (reported = ''));
+    client.on('error', (error) => {
+      if (reported !== error.message) log.warn({ part: 'redis' }, describeError(error));
+      reported = error.message;
+    });
+    health.watch('redis', () => {
+      if (client.status === 'ready') return;
+      return { status: 'degraded', detail: 'Redis does not answer. Signals are stored, and agents wait for it.' };
+    });
   }
 
   onApplicationShutdown(): void {
-    for (const client of this.opened) client.disconnect();
+    this.failFast?.disconnect();
   }
 }

@@ -1,0 +1,53 @@
+import { once } from 'node:events';
+import { expect, test } from '@jest/globals';
+import { Database, StoreOptions } from '#libs/store';
+import { useContext } from '#test/context';
+import { until } from '#test/wait';
+import { Background } from './background.js';
+
+const context = useContext();
+
+test('a loop that is woken during a pass runs again, and passes never overlap', async () => {
+  const log = [];
+  let finish;
+  const task = context.get(Background).every('wake', 3_600_000, async () => {
+    log.push('start');
+    await new Promise((resolve) => (finish = resolve));
+    log.push('end');
+  });
+  task.wake();
+  task.wake();
+  finish();
+  await until('the second pass', () => log.length === 3);
+  finish();
+  await task.stop();
+  expect(log).toEqual(['start', 'end', 'start', 'end']);
+});
+
+test('one replica owns a job at a time, and another takes over when its session is lost or it stops', async () => {
+  const owners = new Set();
+  let turns = 0;
+  const replicas = ['a', 'b'].map((name) => {
+    const background = new Background(context.get(StoreOptions));
+    background.whileOwner('clock', async (signal) => {
+      owners.add(name);
+      turns++;
+      await once(signal, 'abort');
+      owners.delete(name);
+    });
+    return { name, background };
+  });
+  await until('an owner', () => turns === 1);
+  await context.get(Database).query(
+    `select pg_terminate_backend(pid) from pg_locks
+     where locktype = 'advisory' and database = (select oid from pg_database where datname = current_database())`,
+  );
+  await until('a new turn', () => turns === 2);
+  expect(owners.size).toBe(1);
+
+  const [owner, other] = owners.has('a') ? replicas : replicas.toReversed();
+  await owner.background.onModuleDestroy();
+  await until('the takeover', () => turns === 3);
+  expect([...owners]).toEqual([other.name]);
+  await other.background.onModuleDestroy();
+});
