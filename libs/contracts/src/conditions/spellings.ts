@@ -1,0 +1,15 @@
+/** Exports and forms write an unset key as `null` or an empty string. */
+export function withoutBlanks(value: unknown): unknown {
+  if (value === null || typeof value !== 'object' || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null && item !== ''));
+}
+
+export function lowerCased(value: unknown): unknown {
+  return typeof value === 'string' ? value.trim().toLowerCase() : value;
+}
+
+/** `a`, `a, b` and `[a, b]` are all lists. */
+export function asList(value: unknown): unknown {
+  if (typeof value === 'number') return [value];
+  return typeof value === 'string' ? value.split(',').map((item) => item.trim()) : value;
+}

@@ -1,0 +1,42 @@
+import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
+import type { FiringKind } from '#libs/contracts';
+
+@Entity('firings')
+@Index('firings_by_seq', ['seq'], { unique: true })
+@Index('firings_by_trigger', ['trigger', 'seq'])
+@Index('firings_by_key', ['key', 'seq'])
+@Index('firings_by_episode', ['episode_id'])
+@Index('firings_to_dispatch', ['seq'], { where: 'dispatched_at is null' })
+@Index('firings_to_recover', ['seq'], { where: 'cleared_at is not null and recovery_dispatched_at is null' })
+export class Firing {
+  @PrimaryColumn('text') id!: string;
+  @Column({ type: 'bigint', generated: 'increment' }) seq!: number;
+  @Column('text') trigger!: string;
+  @Column('text') project!: string;
+  @Column('text') kind!: FiringKind;
+  /** The entity; `a=x, b=y` under `group_by`; the trigger's name for a schedule; the source's for a stale source. */
+  @Column('text') key!: string;
+  /** The label whose value `key` is, where there is one. */
+  @Column('text', { nullable: true }) key_label!: string | null;
+  /** The values of the `per` and `group_by` labels. */
+  @Column('jsonb', { default: {} }) series!: Record<string, string>;
+  /** The labels of the newest event that counted. */
+  @Column('jsonb', { default: {} }) labels!: Record<string, string>;
+  @Column('float8', { nullable: true }) value!: number | null;
+  /** One sentence, for people and for the brief. */
+  @Column('text') why!: string;
+  /** A schedule's tables. */
+  @Column('text', { nullable: true }) summary!: string | null;
+  /** When the signal was committed, or the deadline passed. */
+  @Column('timestamptz') signal_at!: Date;
+  @Column('timestamptz') fired_at!: Date;
+  /** Shared by the firings of one series until its condition clears. It is the id of the first of them. */
+  @Column('text') episode_id!: string;
+  /** Set on all of an episode's firings at once. */
+  @Column('timestamptz', { nullable: true }) cleared_at!: Date | null;
+  /** The reason of the mute that covers it. */
+  @Column('text', { nullable: true }) muted!: string | null;
+  @Column('boolean', { default: false }) bypassed!: boolean;
+  @Column('timestamptz', { nullable: true }) dispatched_at!: Date | null;
+  @Column('timestamptz', { nullable: true }) recovery_dispatched_at!: Date | null;
+}

@@ -1,0 +1,35 @@
+import { sqlMigration } from '../database/index.js';
+
+export const conditionsMigration = sqlMigration(
+  'Conditions1798880000006',
+  `
+  create table firings (
+    id text primary key,
+    seq bigserial not null,
+    trigger text not null,
+    project text not null,
+    kind text not null,
+    key text not null,
+    key_label text,
+    series jsonb not null default '{}',
+    labels jsonb not null default '{}',
+    value float8,
+    why text not null,
+    summary text,
+    signal_at timestamptz not null,
+    fired_at timestamptz not null,
+    episode_id text not null,
+    cleared_at timestamptz,
+    muted text,
+    bypassed boolean not null default false,
+    dispatched_at timestamptz,
+    recovery_dispatched_at timestamptz
+  );
+  create unique index firings_by_seq on firings (seq);
+  create index firings_by_trigger on firings (trigger, seq);
+  create index firings_by_key on firings (key, seq);
+  create index firings_by_episode on firings (episode_id);
+  create index firings_to_dispatch on firings (seq) where dispatched_at is null;
+  create index firings_to_recover on firings (seq) where cleared_at is not null and recovery_dispatched_at is null;
+  `,
+);
