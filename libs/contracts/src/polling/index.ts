@@ -1,1 +1,2 @@
-export {};
+export * from './source-routes.js';
+export * from './source-status.js';

@@ -1,0 +1,34 @@
+import { isIP } from 'node:net';
+import { LRUCache } from 'lru-cache';
+import type { Dispatcher } from 'undici';
+import { isPublicAddress, PrivateAddressError, publicLookup } from './address-guard.js';
+
+/** How to reach a server. */
+export interface Transport {
+  /** Refuses private addresses: for a URL that a key below admin gave. */
+  publicOnly?: boolean;
+  socketPath?: string;
+  /** PEM certificates to trust in place of the usual ones. */
+  ca?: string;
+}
+
+const pools = new LRUCache<string, Dispatcher>({ max: 64 });
+
+/** A connection pool for undici's `request` or `fetch`. Guarded and unguarded callers never share a connection. */
+export async function dispatcherFor({ publicOnly = false, socketPath, ca }: Transport): Promise<Dispatcher> {
+  const { Agent, buildConnector } = await import('undici');
+  const id = JSON.stringify([publicOnly, socketPath, ca]);
+  const known = pools.get(id);
+  if (known) return known;
+  const connect = buildConnector({ socketPath, ca, lookup: publicOnly ? publicLookup : undefined });
+  const pool = new Agent({
+    connect: (target, callback) => {
+      // A socket looks up names only, so an address is checked here.
+      const refused = publicOnly && isIP(target.hostname) && !isPublicAddress(target.hostname);
+      if (refused) callback(new PrivateAddressError(target.hostname), null);
+      else connect(target, callback);
+    },
+  });
+  pools.set(id, pool);
+  return pool;
+}
