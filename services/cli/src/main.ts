@@ -1,20 +1,30 @@
-import { Option, program } from 'commander';
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { addServerCommands } from './server/commands.js';
+import { examples } from './terminal/options.js';
+import { note } from './terminal/output.js';
 
-async function run(port: string, names?: string[]): Promise<void> {
-  const [{ loadConfig }, { runServices }] = await Promise.all([import('#libs/platform'), import('./compose.js')]);
-  const config = loadConfig({ ...process.env, FIRSTLOOK_PORT: port });
-  await runServices({ ...config, url: config.url ?? `http://127.0.0.1:${port}` }, names);
-  process.exit(0);
+// Each command imports its code when it runs, so that help does not wait for the server's modules.
+const manifest = new URL('../../../../package.json', import.meta.url);
+const program = new Command('firstlook')
+  .description('An open AI SRE: it watches your signals, investigates what fires and remembers what it found.')
+  .version((JSON.parse(readFileSync(manifest, 'utf8')) as { version: string }).version)
+  .addHelpText('after', examples('up --open', 'catalog apply catalog.yaml', 'findings', 'help run'))
+  .exitOverride();
+addServerCommands(program);
+
+// A reader that has had enough, such as `head`, or a terminal that was closed, is no failure.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    note((await import('#libs/contracts')).describeError(error));
+    process.exitCode = 1;
+  }
 }
-
-const port = new Option('--port <port>').default('8787');
-program
-  .command('up')
-  .addOption(port)
-  .option('--data-dir <dir>')
-  .action((options: { port: string }) => run(options.port));
-program
-  .command('serve <service>')
-  .addOption(port)
-  .action((service: string, options: { port: string }) => run(options.port, [service]));
-await program.parseAsync();
+// A failed start leaves connections open, so the process is ended, but only once a pipe has taken all the output.
+process.stdout.write('', () => process.stderr.write('', () => process.exit()));

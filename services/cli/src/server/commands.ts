@@ -1,0 +1,38 @@
+import { Argument, type Command } from 'commander';
+import { dataDirOption, examples, portOption } from '../terminal/options.js';
+import type { ServerOptions } from './compose.js';
+import { SERVICE_NAMES, type ServiceName } from './service-names.js';
+import type { UpOptions } from './up.js';
+
+const HOST = ['--host <host>', 'the address to listen on (default: 127.0.0.1)'] as const;
+const CATALOG = ['--catalog <file>', 'a catalog to import at start'] as const;
+
+export function addServerCommands(program: Command): void {
+  program
+    .command('up')
+    .description('run every service, the console and a database')
+    .addOption(portOption(8787))
+    .option(...HOST)
+    .addOption(dataDirOption())
+    .option(...CATALOG)
+    .option('--open', 'open the console in a browser')
+    .addHelpText(
+      'after',
+      examples('up --open', 'up --host 0.0.0.0 --data-dir /var/lib/firstlook --catalog catalog.yaml'),
+    )
+    .action(async (options: UpOptions) => (await import('./up.js')).up(options));
+
+  program
+    .command('serve')
+    .description('run one service of a cluster')
+    .addArgument(new Argument('<service>', 'the service').choices(SERVICE_NAMES))
+    .addOption(portOption(8787))
+    .option(...HOST)
+    .option(...CATALOG)
+    .addHelpText(
+      'after',
+      '\nNeeds DATABASE_URL, FIRSTLOOK_AUTH_TOKEN and FIRSTLOOK_SECRET_KEY; the gateway, FIRSTLOOK_URL.',
+    )
+    .addHelpText('after', examples('serve ingest --host 0.0.0.0 --port 8080'))
+    .action(async (name: ServiceName, options: ServerOptions) => (await import('./serve.js')).serve(name, options));
+}

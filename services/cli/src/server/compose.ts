@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { describeError } from '#libs/contracts';
+import { type Config, createServer, loadConfig, type Service } from '#libs/platform';
+import { isDatabaseOutage } from '#libs/store';
+import type { ServiceName } from './service-names.js';
+
+const SERVICES: Record<ServiceName, () => Promise<{ service: Service }>> = {
+  ingest: () => import('#services/ingest'),
+  triggers: () => import('#services/triggers'),
+  agents: () => import('#services/agents'),
+  api: () => import('#services/api'),
+  'mcp-gateway': () => import('#services/mcp-gateway'),
+};
+
+export interface ServerOptions {
+  host?: string;
+  port?: string;
+  catalog?: string;
+}
+
+/** The environment's settings, under those of the command line. */
+export function configFrom({ host, port, catalog }: ServerOptions): Config {
+  const flags = Object.entries({ FIRSTLOOK_HOST: host, FIRSTLOOK_PORT: port, FIRSTLOOK_CATALOG: catalog });
+  return loadConfig({ ...process.env, ...Object.fromEntries(flags.filter(([, value]) => value !== undefined)) });
+}
+
+/** Runs services in this process, on one port, and drains them when `stopping` aborts. */
+export async function runServices(
+  config: Config,
+  names: readonly ServiceName[],
+  stopping: AbortSignal,
+  onceListening: () => void | Promise<void>,
+): Promise<void> {
+  const services = await Promise.all(names.map(async (name) => (await SERVICES[name]()).service));
+  const app = await createServer(config, services).catch((error: unknown) => {
+    if (!isDatabaseOutage(error)) throw error;
+    throw new Error(`Cannot reach the database (${describeError(error)}); check DATABASE_URL.`);
+  });
+  // Not closed if this fails: modules that never started have nothing to drain.
+  await app.listen(config.port, config.host);
+  try {
+    await onceListening();
+    if (!stopping.aborted) await once(stopping, 'abort');
+  } finally {
+    await app.close();
+  }
+}
