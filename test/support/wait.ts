@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,12 +12,19 @@ export async function until(what, probe, seconds = 60) {
   throw new Error(`no ${what} within ${seconds} s`);
 }
 
+const handedOut = new Set();
+
+/** A port below the range that the kernel gives to outgoing connections, so it stays free across a restart. */
 export async function freePort() {
-  const server = net.createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as net.AddressInfo;
-  await new Promise((resolve) => server.close(resolve));
-  return port;
+  for (;;) {
+    const port = randomInt(10_000, 32_000);
+    if (handedOut.has(port)) continue;
+    handedOut.add(port);
+    const server = net.createServer().listen(port, '127.0.0.1');
+    const [outcome] = await Promise.allSettled([once(server, 'listening')]);
+    await new Promise((resolve) => server.close(resolve));
+    if (outcome.status === 'fulfilled') return port;
+  }
 }
 
 export const secondsAgo = (seconds) => new Date(Date.now() - seconds * 1000).toISOString();

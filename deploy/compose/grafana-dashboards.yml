@@ -1,0 +1,3 @@
+apiVersion: 1
+providers:
+  - { name: Firstlook, options: { path: /etc/grafana/dashboards } }
