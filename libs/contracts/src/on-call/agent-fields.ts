@@ -1,22 +1,28 @@
 import { z } from 'zod';
 import { durationSchema, httpUrlSchema, labelNameSchema, secret } from '../basics/index.js';
+import { slackChannelSchema, tokenSchema } from './notify.js';
+import { emptyAsUnset } from './unset.js';
+
+const groupRuleSchema = z.strictObject({
+  wait: durationSchema.default('30s').describe('How long a firing waits for others before its run starts.'),
+  min: z.int().min(2).default(3).describe('How many entities make a storm.'),
+  by: z.array(labelNameSchema).max(10).default([]).describe('Only entities that agree on these labels are grouped.'),
+});
+export type GroupRule = z.infer<typeof groupRuleSchema>;
 
 /** The keys of an agent that say when a firing costs a run, and who hears of the result. */
 export const agentOnCallFields = {
-  repeat_after: durationSchema.default('1h'),
-  group: z
-    .strictObject({
-      wait: durationSchema.default('30s'),
-      min: z.int().min(2).default(3),
-      by: z.array(labelNameSchema).default([]),
-    })
-    .optional(),
-  slack_channel: z
-    .string()
-    .regex(/^[A-Z][A-Z0-9]{4,}$/, 'must be a Slack channel id, such as C0123ABCD')
-    .optional(),
-  slack_webhook: secret(httpUrlSchema).optional(),
-  webhook_url: httpUrlSchema.optional(),
-  webhook_token: secret(z.string()).optional(),
-  webhook_key_label: labelNameSchema.optional(),
+  repeat_after: durationSchema
+    .default('1h')
+    .describe('How long a firing that shows nothing new is attached to the last conclusion. 0s turns this off.'),
+  group: groupRuleSchema.optional().describe('Gives entities that fire together one run and one finding.'),
+  slack_channel: emptyAsUnset(slackChannelSchema).optional().describe('Posts findings there with the bot token.'),
+  slack_webhook: secret(emptyAsUnset(httpUrlSchema)).optional().describe('A Slack incoming webhook for findings.'),
+  webhook_url: emptyAsUnset(httpUrlSchema)
+    .optional()
+    .describe('Receives findings, approval requests and runs that did not finish.'),
+  webhook_token: secret(emptyAsUnset(tokenSchema))
+    .optional()
+    .describe('Sent as a bearer token, and the key of the signature.'),
+  webhook_key_label: emptyAsUnset(labelNameSchema).optional().describe('The label whose value is reported as `key`.'),
 };

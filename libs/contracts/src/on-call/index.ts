@@ -1,2 +1,4 @@
 export * from './agent-fields.js';
+export * from './decision.js';
+export * from './finding.js';
 export * from './notify.js';

@@ -1,0 +1,47 @@
+import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
+import type { FindingState, FindingView } from '#libs/contracts';
+
+@Entity('findings')
+@Index('findings_by_state', ['state', 'seq'])
+@Index('findings_by_agent', ['agent', 'seq'])
+@Index('findings_by_trigger', ['trigger', 'seq'])
+@Index('findings_by_key', ['key', 'seq'])
+@Index('findings_by_project', { synchronize: false })
+export class Finding implements FindingView {
+  @PrimaryColumn('text') id!: string;
+  @Index('findings_by_seq', { unique: true }) @Column({ type: 'bigint', generated: 'increment' }) seq!: number;
+  @Column('text') key!: string;
+  @Column('text', { nullable: true }) key_label!: string | null;
+  @Column('jsonb') series!: Record<string, string>;
+  @Column('text') project!: string;
+  /** Every project that its run was for, `project` first. */
+  @Column('text', { array: true }) projects!: string[];
+  @Column('text') agent!: string;
+  @Column('text', { nullable: true }) trigger!: string | null;
+  @Index('findings_by_run', { unique: true }) @Column('text') run_id!: string;
+  /** The firing that began its chain of runs. */
+  @Index('findings_by_firing') @Column('text', { nullable: true }) firing_id!: string | null;
+  @Column('boolean') external!: boolean;
+  @Column('text', { nullable: true }) verdict!: string | null;
+  @Column('text') headline!: string;
+  @Column('text') next_step!: string;
+  @Column('text') note!: string;
+  @Column('text', { nullable: true }) what_changed!: string | null;
+  @Column('timestamptz', { nullable: true }) since_at!: Date | null;
+  @Column('text', { nullable: true }) failing!: string | null;
+  @Column('text', { nullable: true }) likely_cause!: string | null;
+  @Column('jsonb') evidence!: number[];
+  @Column('text', { array: true }) external_tools!: string[];
+  @Column('text', { array: true }) not_visible!: string[];
+  @Column('text', { array: true }) affected!: string[];
+  @Column('text', { array: true }) split_off!: string[];
+  @Column('text', { default: 'open' }) state!: FindingState;
+  @Column('text', { nullable: true }) handled_by!: string | null;
+  @Column('timestamptz', { nullable: true }) handled_at!: Date | null;
+  @Column('text', { nullable: true }) fixed_by!: string | null;
+  @Column('text', { nullable: true }) correction!: string | null;
+  @Column('integer', { default: 0 }) repeats!: number;
+  @Column('timestamptz', { nullable: true }) cleared_at!: Date | null;
+  @Column('bigint') event_id!: number;
+  @Column('timestamptz') created_at!: Date;
+}
