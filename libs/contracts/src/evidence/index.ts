@@ -1,1 +1,5 @@
-export {};
+export * from './brief.js';
+export * from './read.js';
+export * from './selector.js';
+export * from './stats.js';
+export * from './suspects.js';

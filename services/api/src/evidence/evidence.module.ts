@@ -1,4 +1,7 @@
 import { Module } from '@nestjs/common';
+import { EvidenceModule as EvidenceQueries } from '#libs/evidence';
+import { EvidenceController } from './evidence.controller.js';
+import { Scopes } from './scopes.js';
 
-@Module({})
+@Module({ imports: [EvidenceQueries], controllers: [EvidenceController], providers: [Scopes] })
 export class EvidenceModule {}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { timeSchema, windowSchema } from '../basics/index.js';
+import { projectField, selectorSchema, sourcesField, untilField } from './selector.js';
+import { suspectSchema } from './suspects.js';
+
+export const MAX_BRIEF_LENGTH = 24_000;
+
+export const briefRequestSchema = z.object({
+  selector: selectorSchema,
+  window: windowSchema.default('15m').describe('Compared with the window of the same length before it.'),
+  until: untilField,
+  sources: sourcesField,
+  project: projectField,
+});
+export type BriefRequest = z.infer<typeof briefRequestSchema>;
+
+const briefEventSchema = z
+  .object({ id: z.number(), at: timeSchema, source: z.string(), key: z.string(), type: z.string(), text: z.string() })
+  .meta({ id: 'BriefEvent' });
+export type BriefEvent = z.infer<typeof briefEventSchema>;
+
+export const patternSchema = z
+  .object({
+    template: z.string().describe('The words that its lines share, with * for the rest.'),
+    change: z.enum(['new', 'surging', 'gone', 'steady']),
+    level: z.enum(['error', 'warn', 'info']),
+    now: z.number(),
+    before: z.number(),
+    first_at: timeSchema.describe('In the window, or for one that is gone, in the window before.'),
+    last_at: timeSchema,
+    example: briefEventSchema,
+  })
+  .meta({ id: 'Pattern' });
+export type Pattern = z.infer<typeof patternSchema>;
+
+const movedNumberSchema = z
+  .object({
+    name: z.string(),
+    series: z.record(z.string(), z.string()),
+    before: z.number(),
+    after: z.number(),
+    since: timeSchema,
+    example: briefEventSchema,
+  })
+  .meta({ id: 'MovedNumber' });
+export type MovedNumber = z.infer<typeof movedNumberSchema>;
+
+export const briefSchema = z
+  .object({
+    text: z.string().describe('What an agent is handed. The other fields hold the same facts as data.'),
+    ids: z.array(z.number()).describe('The events that the text names.'),
+    why: z.array(z.string()),
+    alerts: z.array(briefEventSchema),
+    changes: z.array(briefEventSchema),
+    patterns: z.array(patternSchema),
+    numbers: z.array(movedNumberSchema),
+    suspects: z.array(suspectSchema),
+    history: z.array(briefEventSchema).describe('Findings, memories and records of clearing, newest first.'),
+    runbooks: z.array(briefEventSchema),
+    latest: z.array(briefEventSchema),
+    missing: z.array(z.string()),
+  })
+  .meta({ id: 'Brief' });
+export type Brief = z.infer<typeof briefSchema>;

@@ -1,0 +1,71 @@
+import { Injectable } from '@nestjs/common';
+import { type EvidenceScope, oneLine, plural, READ_LIMIT, type ReadRequest, type ReadResult } from '#libs/contracts';
+import { Database } from '#libs/store';
+import { windowOf } from '../selection/period.js';
+import { named, Selections } from '../selection/selections.js';
+import { formatLabels } from '../text/format.js';
+import { maskJson, maskSecrets } from '../text/mask-secrets.js';
+import { linesOf } from '../text/quote.js';
+import { type EventRow, type Newest, newestEvents } from './newest-events.js';
+
+export type TimelineRequest = Pick<ReadRequest, 'selector' | 'window'> &
+  Partial<Pick<ReadRequest, 'until' | 'contains' | 'limit' | 'include_payload'>> & {
+    /** Heads the text in place of `read`: a trigger's name. */
+    title?: string;
+  };
+
+type Row = ReadResult['rows'][number];
+
+export const NO_EVENTS = '(no events for this selector in the window)';
+
+/** The timeline as outside agents and webhooks get it: one line an event, with secrets masked. */
+@Injectable()
+export class Timeline {
+  constructor(
+    private readonly database: Database,
+    private readonly selections: Selections,
+  ) {}
+
+  async read(scope: EvidenceScope, request: TimelineRequest): Promise<ReadResult> {
+    const { selector, contains, limit = READ_LIMIT, title = 'read' } = request;
+    const selection = await this.selections.byLabels(scope, named(selector));
+    const window = windowOf(request.window, request.until);
+    const newest = await newestEvents(this.database, selection, { period: window, limit, contains });
+    const rows = newest.events.map((event) => rowOf(event, window.now));
+    if (request.include_payload) await this.addPayloads(rows);
+    const subject = formatLabels(selector).replace(/^key_value=/, 'key=');
+    const lines = [
+      `=== ${title} · ${subject} · window=${request.window} · ONE Firstlook read ===`,
+      '',
+      ...(rows.length > 0 ? rows.flatMap(rowLines) : [NO_EVENTS]),
+      ...(newest.leftOut > 0 ? [`(${leftOutNote(newest)}: raise limit, or narrow the selector or the window)`] : []),
+    ];
+    const sources = [...new Set(rows.map(({ source }) => source))].sort();
+    return { payload: lines.join('\n'), count: rows.length, left_out: newest.leftOut, sources, rows };
+  }
+
+  private async addPayloads(rows: Row[]): Promise<void> {
+    const found = await this.database.query<{ id: number; payload: string }>(
+      'select id, payload from events where id = any($1)',
+      [rows.map(({ id }) => id)],
+    );
+    const payloads = new Map(found.map(({ id, payload }) => [id, payload]));
+    for (const row of rows) row.raw = maskJson<unknown>(JSON.parse(payloads.get(row.id) ?? 'null'));
+  }
+}
+
+export function leftOutNote({ leftOut, uncounted }: Newest): string {
+  return `${uncounted ? 'at least ' : ''}${plural(leftOut, 'older event')} left out`;
+}
+
+function rowOf({ id, at, source, text, labels, numbers }: EventRow, now: Date): Row {
+  const offset = `T-${Math.max(0, Math.floor((now.getTime() - at.getTime()) / 1000))}s`;
+  return { id, at, offset, source, text: maskSecrets(text), labels: maskJson({ ...labels, ...numbers }) };
+}
+
+/** Each line of a text gets the prefix, so that none can pass for an event of another source. */
+function rowLines({ offset, source, text, labels }: Row): string[] {
+  const pairs = Object.entries(labels).map(([name, value]) => oneLine(`${name}=${value}`));
+  const suffix = pairs.length > 0 ? `  ·  ${pairs.join('  ')}` : '';
+  return linesOf(text.trimEnd()).map((line, index) => `[${offset}] [${source}] ${line}${index === 0 ? suffix : ''}`);
+}

@@ -1,0 +1,41 @@
+import { columnOf } from './filter-sql.js';
+import type { Visible } from './scope.js';
+import type { Selection } from './selection.js';
+import type { SqlParams } from './sql-params.js';
+
+/**
+ * Which rows of `kept_events as kept` a caller may see. Projects share the sources of findings and memories: one
+ * that names no project shows to a project that holds its source, or whose own sources have seen the entity.
+ */
+export function keptVisibleSql({ named, projects }: Visible, params: SqlParams): string {
+  const conditions = named ? [`kept.source = any(${params.add(named, 'text[]')})`] : [];
+  if (projects) {
+    const sources = params.add(projects.sources, 'text[]');
+    conditions.push(`case
+      when kept.project is not null then kept.project = any(${params.add(projects.names, 'text[]')})
+      else kept.source = any(${sources}) or kept.kind <> 'reference' and ${seenSql(sources)} end`);
+  }
+  return conditions.join(' and ') || 'true';
+}
+
+function seenSql(sources: string): string {
+  return `exists (select from signals where signals.key = kept.key and signals.source = any(${sources}))`;
+}
+
+/** A selection's findings, memories and references, whichever of its labels names the entity. As a subquery. */
+export function keptSql({ selector, visible }: Selection, params: SqlParams): string {
+  const { source, event_type: type, key_value: key } = selector;
+  const labels = Object.entries(selector).filter(([name]) => !columnOf(name));
+  const keys = key === undefined ? labels.map(([, value]) => value) : [key];
+  const named = [
+    keys.length > 0 && `key = any(${params.add(keys, 'text[]')})`,
+    key === undefined && labels.length > 0 && `labels @> ${params.add(Object.fromEntries(labels), 'jsonb')}`,
+  ].filter(Boolean);
+  const conditions = [
+    `(${named.join(' or ') || 'true'})`,
+    source !== undefined && `source = ${params.add(source, 'text')}`,
+    type !== undefined && `type = ${params.add(type, 'text')}`,
+    keptVisibleSql(visible, params),
+  ];
+  return `(select * from kept_events as kept where ${conditions.filter(Boolean).join(' and ')}) as kept`;
+}

@@ -1,0 +1,37 @@
+import { durationMs } from '#libs/contracts';
+import { MAX_CLOCK_LEAD } from '#libs/store';
+import type { SqlParams } from './sql-params.js';
+
+/** Event times from `since` up to, but not including, `until`. */
+export interface Period {
+  since: Date;
+  until: Date;
+}
+
+/** A window of time, and the one of the same length before it. */
+export interface Window extends Period {
+  /** The window's end as people see it. When that is the present, `until` lies past it, for clocks that run fast. */
+  now: Date;
+  beforeSince: Date;
+}
+
+export function windowOf(length: string, until?: string | Date | null): Window {
+  const ms = durationMs(length);
+  const now = until ? new Date(until) : new Date();
+  const shifted = (by: number): Date => new Date(now.getTime() + by);
+  return { now, since: shifted(-ms), beforeSince: shifted(-2 * ms), until: shifted(until ? 1 : MAX_CLOCK_LEAD + 1) };
+}
+
+export function bothWindows({ beforeSince, until }: Window): Period {
+  return { since: beforeSince, until };
+}
+
+/** Signals are partitioned by time of receipt, so this is what lets PostgreSQL skip the older partitions. */
+export function receivedSinceSql(since: Date, params: SqlParams): string {
+  return `ingested_at >= ${params.add(new Date(since.getTime() - MAX_CLOCK_LEAD), 'timestamptz')}`;
+}
+
+export function periodSql({ since, until }: Period, params: SqlParams): string {
+  const [from, to] = [since, until].map((time) => params.add(time, 'timestamptz'));
+  return `at >= ${from} and at < ${to} and ${receivedSinceSql(since, params)}`;
+}

@@ -1,0 +1,113 @@
+import type { Selector, Source, Stamped } from '#libs/contracts';
+import { asNumber } from './filter-sql.js';
+import type { Visible } from './scope.js';
+import type { SqlParams } from './sql-params.js';
+
+/** What an event must have. A lane with a `key` is read through the entity's index, the others by label. */
+export interface Match {
+  key?: string;
+  type?: string;
+  labels?: Record<string, string>;
+  numbers?: Record<string, number>;
+  /** Keeps out the events that the lane with this key holds. */
+  notKey?: string;
+  storedBefore?: Date;
+}
+
+/** Sources whose events are found in the same way. No event is in two lanes. */
+export interface Lane {
+  sources: string[];
+  match: Match;
+}
+
+/** The events that a selector means, among those that a caller may see. */
+export interface Selection {
+  selector: Selector;
+  visible: Visible;
+  lanes: Lane[];
+}
+
+export function keyLabelOf(source: Source): string | undefined {
+  return source.config.labels?.find(({ primary }) => primary)?.name;
+}
+
+/** Events that have every label of the selector. */
+export function selectByLabels(visible: Visible, selector: Selector): Selection {
+  return { selector, visible, lanes: lanesOf(visible, (source) => matchesIn(source, selector)) };
+}
+
+/** For a selector of one label, also the events that have its value as their key under another label's name. */
+export function selectEntity(visible: Visible, selector: Selector): Selection {
+  const key = entityOf(selector);
+  if (key === undefined) return selectByLabels(visible, selector);
+  const byLabel = (source: Stamped<Source>): Match[] => matchesIn(source, selector).filter((m) => m.key === undefined);
+  const lanes = lanesOf(visible, (source) => [{ key }, ...byLabel(source).map((match) => ({ ...match, notKey: key }))]);
+  return { selector, visible, lanes };
+}
+
+/** The one entity that a selector names, if it names nothing else. */
+export function entityOf(selector: Selector): string | undefined {
+  const { source, event_type, ...labels } = selector;
+  const values = Object.values(labels);
+  return values.length === 1 && source === undefined && event_type === undefined ? values[0] : undefined;
+}
+
+function matchesIn(source: Stamped<Source>, selector: Selector): Match[] {
+  const { source: wanted = source.name, key_value: key, event_type: type, ...labels } = selector;
+  if (wanted !== source.name) return [];
+  const primary = keyLabelOf(source);
+  if (key !== undefined || primary === undefined || !Object.hasOwn(labels, primary)) {
+    return [{ key, type, ...byType(source, labels) }];
+  }
+  const { [primary]: value, ...others } = labels;
+  const byKey = { key: value, type, ...byType(source, others) };
+  if (source.updated_at <= source.created_at) return [byKey];
+  // Until the source was last edited, another label may have been its key.
+  return [byKey, { type, ...byType(source, labels), notKey: value, storedBefore: source.updated_at }];
+}
+
+function byType(source: Source, selector: Selector): Pick<Match, 'labels' | 'numbers'> {
+  const isNumber = ([name, value]: [string, string]): boolean =>
+    asNumber(value) !== undefined &&
+    (source.config.labels ?? []).some((spec) => spec.name === name && spec.type === 'number');
+  const labels = Object.entries(selector).filter((entry) => !isNumber(entry));
+  const numbers = Object.entries(selector).filter(isNumber);
+  return {
+    ...(labels.length > 0 && { labels: Object.fromEntries(labels) }),
+    ...(numbers.length > 0 && { numbers: Object.fromEntries(numbers.map(([name, value]) => [name, Number(value)])) }),
+  };
+}
+
+function lanesOf({ sources }: Visible, matchesOf: (source: Stamped<Source>) => Match[]): Lane[] {
+  const lanes = new Map<string, Lane>();
+  for (const source of sources) {
+    for (const match of matchesOf(source)) {
+      const id = JSON.stringify(match);
+      if (!lanes.has(id)) lanes.set(id, { sources: [], match });
+      lanes.get(id)!.sources.push(source.name);
+    }
+  }
+  return [...lanes.values()];
+}
+
+export function matchSql({ key, type, labels, numbers, notKey, storedBefore }: Match, params: SqlParams): string {
+  const conditions = [
+    key !== undefined && `key = ${params.add(key, 'text')}`,
+    type !== undefined && `type = ${params.add(type, 'text')}`,
+    labels && `labels @> ${params.add(labels, 'jsonb')}`,
+    numbers && `numbers @> ${params.add(numbers, 'jsonb')}`,
+    notKey !== undefined && `key <> ${params.add(notKey, 'text')}`,
+    storedBefore && `ingested_at < ${params.add(storedBefore, 'timestamptz')}`,
+  ];
+  return conditions.filter(Boolean).join(' and ') || 'true';
+}
+
+export function laneSql({ sources, match }: Lane, params: SqlParams): string {
+  return `source = any(${params.add(sources, 'text[]')}) and ${matchSql(match, params)}`;
+}
+
+/** The signals of these lanes, as a subquery. Each lane is a branch of its own, so that each gets the right index. */
+export function signalsSql(lanes: Lane[], params: SqlParams): string {
+  const branches = lanes.map((lane) => `select * from signals where ${laneSql(lane, params)}`);
+  return `(${branches.join(' union all ') || 'select * from signals where false'}) as signals`;
+}
