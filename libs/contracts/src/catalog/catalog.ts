@@ -38,9 +38,10 @@ export function agentsWokenBy(catalog: Catalog, trigger: string): { agent: Stamp
   return [...catalog.agents.values()].flatMap((agent) => {
     const wired = wakes.filter((wire) => wire.agent === agent.name);
     const own = { project: agent.project, wake: agent.trigger, enabled: agent.enabled };
-    const all = wired.some((wire) => wire.project === agent.project) ? wired : [own, ...wired];
-    const projects = all.filter((wire) => wire.enabled && wire.wake === trigger).map((wire) => wire.project);
-    return projects.length > 0 ? [{ agent, projects }] : [];
+    const projects = [own, ...wired]
+      .filter((wire) => wire.enabled && wire.wake === trigger)
+      .map((wire) => wire.project);
+    return projects.length > 0 ? [{ agent, projects: [...new Set(projects)] }] : [];
   });
 }
 
@@ -59,3 +60,20 @@ export function skillsOfProjects(catalog: Catalog, projects: readonly string[]):
     [skill.project, ...skill.used_by].some((project) => projects.includes(project)),
   );
 }
+
+export const CATALOG_SECTIONS = [
+  'projects',
+  'sources',
+  'entities',
+  'triggers',
+  'mcp_servers',
+  'agents',
+  'wiring',
+  'skills',
+  'mutes',
+] as const satisfies CatalogSection[];
+
+export const MAX_CATALOG_BYTES = 2 * 1024 * 1024;
+
+/** Stands for a stored secret. Sent back as it is, it keeps that secret. */
+export const MASK = '••••••••';

@@ -1,2 +1,3 @@
 export * from './catalog.js';
 export * from './project.js';
+export * from './import.js';

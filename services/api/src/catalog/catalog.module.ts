@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { DocumentsController } from './document/documents.controller.js';
+import { Documents } from './document/documents.js';
 
-@Module({})
+@Module({ controllers: [DocumentsController], providers: [Documents] })
 export class CatalogModule {}

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { CATALOG_SECTIONS, type CatalogSection } from './catalog.js';
+
+export const catalogRequestSchema = z
+  .object({
+    yaml: z.string().describe('The catalog, as YAML or JSON, of at most 2 MiB.'),
+    mode: z
+      .enum(['merge', 'replace'])
+      .default('merge')
+      .describe(
+        '`replace` also deletes the sources, triggers, agents, MCP servers, wiring and entity rules not in it.',
+      ),
+  })
+  .meta({ id: 'CatalogRequest' });
+export type CatalogRequest = z.infer<typeof catalogRequestSchema>;
+
+function perSection<Schema extends z.ZodType>(schema: Schema): Record<CatalogSection, Schema> {
+  return Object.fromEntries(CATALOG_SECTIONS.map((section) => [section, schema])) as Record<CatalogSection, Schema>;
+}
+
+export const catalogSummarySchema = z
+  .object({
+    ok: z.literal(true),
+    ...perSection(z.int()),
+    names: z.object(perSection(z.array(z.string()))),
+    warnings: z.array(z.string()).describe('What is valid, yet probably not what was meant.'),
+  })
+  .meta({ id: 'CatalogSummary', description: "The document's entries: a count and the names of each section." });
+export type CatalogSummary = z.infer<typeof catalogSummarySchema>;
+
+const entryChangeSchema = z
+  .object({
+    section: z.enum(CATALOG_SECTIONS),
+    name: z.string(),
+    change: z.enum(['add', 'change', 'delete']),
+    fields: z
+      .array(z.object({ path: z.string(), before: z.unknown().optional(), after: z.unknown().optional() }))
+      .describe('For a change, the fields that differ. Secrets are masked on both sides.'),
+  })
+  .meta({ id: 'CatalogChange' });
+export type EntryChange = z.infer<typeof entryChangeSchema>;
+
+export const catalogDiffSchema = z
+  .object({ changes: z.array(entryChangeSchema), unchanged: z.int(), warnings: z.array(z.string()) })
+  .meta({ id: 'CatalogDiff' });
+export type CatalogDiff = z.infer<typeof catalogDiffSchema>;
+
+export const exportQuerySchema = z.object({
+  sources: z.string().optional().describe('Only these sources, separated by commas, and what depends on them alone.'),
+});

@@ -1,0 +1,20 @@
+import type { Catalog, CatalogRequest, CatalogSection } from '#libs/contracts';
+import { BUILT_IN_SOURCES, Edit } from '../editing/edit.js';
+import { SECTIONS } from '../schema/sections.js';
+import type { CatalogDocument } from './document.js';
+
+const REPLACED: CatalogSection[] = ['triggers', 'agents', 'mcp_servers', 'wiring', 'entities'];
+
+/** The catalog as the document would leave it, or a refusal. Nothing is stored. */
+export function applyDocument(stored: Catalog, document: CatalogDocument, mode: CatalogRequest['mode']): Edit {
+  const edit = new Edit(stored);
+  if (mode === 'replace') {
+    // Findings and memories outlive any catalog, and a mute set during the night outlives the morning's import.
+    edit.removeWhere('sources', ({ name }) => !BUILT_IN_SOURCES.has(name));
+    for (const section of REPLACED) edit.entries[section].clear();
+    if (document.sections.has('mutes')) edit.entries.mutes.clear();
+  }
+  for (const entry of document.entries) edit.put(entry, mode === 'merge' ? SECTIONS[entry.section].sticky : []);
+  edit.finish();
+  return edit;
+}

@@ -1,0 +1,72 @@
+import { readFile } from 'node:fs/promises';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import {
+  CATALOG_SECTIONS,
+  type CatalogDiff,
+  type CatalogRequest,
+  type CatalogSummary,
+  describeError,
+} from '#libs/contracts';
+import { Config, log } from '#libs/platform';
+import { CatalogStore } from '#libs/store';
+import type { Edit } from '../editing/edit.js';
+import { applyDocument } from './apply.js';
+import { describeChange } from './diff.js';
+import { readDocument } from './document.js';
+
+/** The catalog as a whole document: import, check and diff, and the file that is imported at start. */
+@Injectable()
+export class Documents implements OnModuleInit {
+  constructor(
+    private readonly store: CatalogStore,
+    private readonly config: Config,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    const { catalog: file, catalog_sync } = this.config;
+    if (!file) return;
+    const { sources, triggers, agents } = await this.store.fresh();
+    if (!catalog_sync && sources.size + triggers.size + agents.size > 0) {
+      return log.warn(
+        { file },
+        'not imported, since a catalog is stored: set FIRSTLOOK_CATALOG_SYNC to merge it anyway',
+      );
+    }
+    try {
+      await this.import({ yaml: new TextDecoder().decode(await readFile(file)), mode: 'merge' });
+    } catch (error) {
+      throw new Error(`The catalog ${file} was not imported.\n${describeError(error)}`, { cause: error });
+    }
+  }
+
+  async import({ yaml, mode }: CatalogRequest): Promise<CatalogSummary> {
+    const document = await readDocument(yaml);
+    let edit!: Edit;
+    await this.store.edit((catalog) => (edit = applyDocument(catalog, document, mode)).changes());
+    return summaryOf(edit, []);
+  }
+
+  async check(request: CatalogRequest): Promise<CatalogSummary> {
+    return summaryOf(await this.rehearse(request), []);
+  }
+
+  async diff(request: CatalogRequest): Promise<CatalogDiff> {
+    const edit = await this.rehearse(request);
+    const changes = edit.changes().map((change) => describeChange(edit.stored, change));
+    const changed = new Set(changes.map(({ section, name }) => `${section} ${name}`));
+    const written = [...edit.written].flatMap(([section, entries]) =>
+      [...entries.keys()].map((name) => `${section} ${name}`),
+    );
+    return { changes, unchanged: written.filter((entry) => !changed.has(entry)).length, warnings: [] };
+  }
+
+  private async rehearse({ yaml, mode }: CatalogRequest): Promise<Edit> {
+    return applyDocument(await this.store.fresh(), await readDocument(yaml), mode);
+  }
+}
+
+function summaryOf(edit: Edit, warnings: string[]): CatalogSummary {
+  const names = CATALOG_SECTIONS.map((section) => [section, [...edit.written.get(section)!.keys()]] as const);
+  const counts = Object.fromEntries(names.map(([section, list]) => [section, list.length]));
+  return { ok: true, ...counts, names: Object.fromEntries(names), warnings } as CatalogSummary;
+}

@@ -1,0 +1,58 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Catalog, CATALOG_SECTIONS, type CatalogSection, DEFAULT_PROJECT } from '#libs/contracts';
+import { contentOf, Draft } from '../editing/draft.js';
+import { referencesOf } from '../editing/references.js';
+import { dropSecrets } from '../schema/secrets.js';
+import { shapeOf } from '../schema/sections.js';
+import type { Shape } from '../schema/shape.js';
+import { type Fields, isMap } from '../schema/values.js';
+
+const HEADER = '# Secrets are never exported. An import keeps the stored secrets of an entry with the same name.\n';
+/** Written even at their default, as Tares does: its import needs some of them. */
+const ALWAYS_WRITTEN = ['template', 'poll', 'config', 'trigger', 'cooldown', 'project'];
+
+/** The catalog as YAML that imports again. With `sources`, only those and what depends on them alone. */
+export async function exportCatalog(catalog: Catalog, sources?: string[]): Promise<string> {
+  const draft = new Draft(catalog);
+  draft.removeWhere('projects', ({ name, goal }) => name === DEFAULT_PROJECT && goal === '');
+  if (sources) narrowTo(draft, sources);
+  const sections = CATALOG_SECTIONS.map((section) => {
+    const entries = [...draft.entries[section].values()].map((spec) => written(section, spec));
+    return [section, entries] as const;
+  }).filter(([section, entries]) => entries.length > 0 || section === 'sources' || section === 'triggers');
+  const { stringify } = await import('yaml');
+  // `compat` quotes what a YAML 1.1 reader would take for another type, such as `no` or `12:30`.
+  const options = { aliasDuplicateObjects: false, lineWidth: 0, compat: 'yaml-1.1' };
+  return HEADER + stringify(Object.fromEntries(sections), options);
+}
+
+function narrowTo(draft: Draft, sources: string[]): void {
+  draft.removeWhere('sources', ({ name }) => !sources.includes(name));
+  for (const section of ['projects', 'skills', 'wiring', 'mutes'] as const) draft.entries[section].clear();
+  for (const section of ['entities', 'triggers', 'agents'] as const) {
+    draft.removeWhere(section, (spec) =>
+      referencesOf(section, spec).some(
+        (to) => (to.section === 'sources' || to.section === 'triggers') && !draft.entries[to.section].has(to.name),
+      ),
+    );
+  }
+}
+
+function written(section: CatalogSection, spec: object): unknown {
+  const shape = shapeOf(section, spec);
+  const { id, ...fields } = dropSecrets(contentOf(spec), shape) as Fields;
+  const short = withoutDefaults(fields, shape) as Fields;
+  const kept = Object.keys(fields).filter((key) => key in short || ALWAYS_WRITTEN.includes(key));
+  return Object.fromEntries(kept.map((key) => [key, short[key] ?? fields[key]]));
+}
+
+function withoutDefaults(value: unknown, union: Shape): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutDefaults(item, union.child(0)));
+  if (!isMap(value)) return value;
+  const shape = union.given(value);
+  const fields = Object.entries(value).flatMap(([key, item]) => {
+    const short = withoutDefaults(item, shape.child(key));
+    return [item, short].some((each) => isDeepStrictEqual(each, shape.child(key).default)) ? [] : [[key, short]];
+  });
+  return Object.fromEntries(fields);
+}

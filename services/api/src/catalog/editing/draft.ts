@@ -1,0 +1,54 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Catalog, CATALOG_SECTIONS, type CatalogSection, type CatalogSpecs } from '#libs/contracts';
+import type { CatalogChange } from '#libs/store';
+import { secretPaths } from '../schema/secrets.js';
+import { nameOf, shapeOf } from '../schema/sections.js';
+
+type Entries = { [Section in CatalogSection]: Map<string, CatalogSpecs[Section]> };
+
+/** The catalog as an edit would leave it. Entries are replaced, never changed in place: the stored ones are shared. */
+export class Draft {
+  readonly entries: Entries;
+
+  constructor(readonly stored: Catalog) {
+    const copies = CATALOG_SECTIONS.map((section) => [section, new Map<string, object>(stored[section])]);
+    this.entries = Object.fromEntries(copies) as Entries;
+  }
+
+  /** For code that reads a catalog and no timestamps. */
+  get catalog(): Catalog {
+    return { version: this.stored.version, ...this.entries } as unknown as Catalog;
+  }
+
+  set<Section extends CatalogSection>(section: Section, spec: CatalogSpecs[Section]): void {
+    this.entries[section].set(nameOf(section, spec), spec);
+  }
+
+  patch<Section extends CatalogSection>(section: Section, name: string, fields: Partial<CatalogSpecs[Section]>): void {
+    const spec = this.entries[section].get(name);
+    if (spec) this.entries[section].set(name, { ...spec, ...fields });
+  }
+
+  removeWhere<Section extends CatalogSection>(section: Section, goes: (spec: CatalogSpecs[Section]) => boolean): void {
+    for (const [name, spec] of this.entries[section]) if (goes(spec)) this.entries[section].delete(name);
+  }
+
+  changes(): CatalogChange[] {
+    return CATALOG_SECTIONS.flatMap((section) => {
+      const names = new Set([...this.stored[section].keys(), ...this.entries[section].keys()]);
+      return [...names].flatMap((name): CatalogChange[] => {
+        const [before, after] = [this.stored[section].get(name), this.entries[section].get(name)];
+        if (before === after) return [];
+        if (!after) return [{ section, name }];
+        const spec = contentOf(after);
+        if (before && isDeepStrictEqual(contentOf(before), spec)) return [];
+        return [{ section, name, spec, secretPaths: secretPaths(spec, shapeOf(section, spec)) }];
+      });
+    });
+  }
+}
+
+/** An entry as it is stored: no timestamps, no undefined values. */
+export function contentOf<Spec extends object>(spec: Spec): Spec {
+  return JSON.parse(JSON.stringify({ ...spec, created_at: undefined, updated_at: undefined })) as Spec;
+}

@@ -1,0 +1,133 @@
+import {
+  CATALOG_SECTIONS,
+  type CatalogSection,
+  type CatalogSpecs,
+  DEFAULT_PROJECT,
+  FINDINGS_SOURCE,
+  MEMORY_SOURCE,
+  type NewProject,
+  type Source,
+  sourceSchema,
+} from '#libs/contracts';
+import { newIngestKey, randomHex } from '#libs/store';
+import type { Fault } from '../schema/faults.js';
+import { nameOf, SECTIONS } from '../schema/sections.js';
+import { type Fields, isMap, textOf } from '../schema/values.js';
+import { Draft } from './draft.js';
+import { type Entry, type EntryFault, faultText, hasEnough, refusal } from './entry.js';
+import { foldWiring, join, SECTION_OF_KIND } from './membership.js';
+import { parseEntry } from './parse-entry.js';
+import { loopFaults, missing, referencesOf } from './references.js';
+import { ruleFaults } from './rules.js';
+
+/** Sources that Firstlook makes on first use, by name, with their connector. A trigger may watch one before that. */
+export const BUILT_IN_SOURCES: ReadonlyMap<string, string> = new Map([
+  [FINDINGS_SOURCE, 'finding'],
+  [MEMORY_SOURCE, 'memory'],
+]);
+
+/** One change of the catalog, by import or by REST: entries are put, then the result is checked as a whole. */
+export class Edit extends Draft {
+  readonly written = new Map<CatalogSection, Map<string, Entry>>(CATALOG_SECTIONS.map((each) => [each, new Map()]));
+  private readonly faults: EntryFault[] = [];
+  private readonly newProjects: { entry: Entry; project: NewProject }[] = [];
+
+  /** Adds or replaces an entry. Projects come first, so that later entries can name them by id. */
+  put(entry: Entry, sticky: string[] = SECTIONS[entry.section].sticky): void {
+    if (hasEnough(this.faults)) return;
+    const { section, given } = entry;
+    const stored = this.stored[section].get((isMap(given) && textOf(given.name)) || '') as Fields | undefined;
+    const { data, faults } = parseEntry(section, given, { stored, sticky });
+    if (!data) return this.report(entry, faults);
+    const spec = this.completed(entry, data as Fields);
+    const name = nameOf(section, spec);
+    const earlier = this.written.get(section)!.get(name);
+    if (earlier) {
+      const line = earlier.position?.lineOf([]);
+      return this.report(entry, [{ path: [], message: `is given twice${line ? `, first on line ${line}` : ''}` }]);
+    }
+    this.written.get(section)!.set(name, entry);
+    this.set(section, spec);
+  }
+
+  /** Throws a refusal with every fault, unless the catalog as it now stands is sound. */
+  finish(): void {
+    this.refuseFaults();
+    this.settle();
+    for (const section of CATALOG_SECTIONS) {
+      for (const [name, spec] of this.entries[section]) {
+        const entry = this.written.get(section)!.get(name) ?? { section, given: { name } };
+        if (!hasEnough(this.faults)) this.report(entry, this.check(section, spec));
+      }
+    }
+    for (const { section, name, ...fault } of ruleFaults(this)) {
+      this.report(this.written.get(section)!.get(name) ?? { section, given: { name } }, [fault]);
+    }
+    this.refuseFaults();
+    foldWiring(this);
+  }
+
+  private check(section: CatalogSection, spec: CatalogSpecs[CatalogSection]): Fault[] {
+    const absent = referencesOf(section, spec).filter((to) => !this.entries[to.section].has(to.name));
+    const faults = absent.slice(0, 5).map((reference) => missing(this, reference));
+    if ('prompt' in spec) faults.push(...loopFaults(this, spec.name, spec.trigger, ['trigger']));
+    if ('wake' in spec) faults.push(...loopFaults(this, spec.agent, spec.wake, ['wake']));
+    return faults;
+  }
+
+  /** Gives an entry what is not written: a project's id, a source's ingest key, names in place of project ids. */
+  private completed(entry: Entry, data: Fields): CatalogSpecs[CatalogSection] {
+    if (entry.section === 'projects') {
+      const { objects, template, ...fields } = data as NewProject;
+      const name = template === 'default' ? DEFAULT_PROJECT : fields.name;
+      this.newProjects.push({ entry, project: { ...fields, name, template, objects } });
+      return { id: `prj_${randomHex(12)}`, template, ...this.entries.projects.get(name), ...fields, name };
+    }
+    const named = (project: unknown): string => this.projectName(project as string);
+    if ('project' in data) data.project = named(data.project);
+    for (const key of ['projects', 'used_by']) {
+      if (Array.isArray(data[key])) data[key] = [...new Set(data[key].map(named))];
+    }
+    if (entry.section === 'sources') data.ingest_key ??= newIngestKey((data as Source).connector);
+    return data as CatalogSpecs[CatalogSection];
+  }
+
+  private projectName(asked: string): string {
+    if (this.entries.projects.has(asked)) return asked;
+    return [...this.stored.projects.values()].find(({ id }) => id === asked)?.name ?? asked;
+  }
+
+  /** What follows from the entries together: built-in sources that are watched, and who is in which project. */
+  private settle(): void {
+    for (const [name, connector] of BUILT_IN_SOURCES) {
+      if (this.entries.sources.has(name)) continue;
+      if (![...this.entries.triggers.values()].some((trigger) => trigger.sources.includes(name))) continue;
+      this.set('sources', sourceSchema.parse({ name, connector, ingest_key: newIngestKey(connector) }));
+    }
+    for (const { entry, project } of this.newProjects) {
+      for (const [index, object] of project.objects.entries()) {
+        const section = SECTION_OF_KIND[object.kind];
+        if (this.entries[section].has(object.name)) join(this, project.name, object);
+        else if (!hasEnough(this.faults)) {
+          this.report(entry, [missing(this, { section, name: object.name, path: ['objects', index, 'name'] })]);
+        }
+      }
+    }
+    for (const { name, projects } of this.entries.sources.values()) {
+      const homeless = projects.length === 0 && !BUILT_IN_SOURCES.has(name);
+      if (homeless) this.patch('sources', name, { projects: [DEFAULT_PROJECT] });
+    }
+  }
+
+  private report(entry: Entry, faults: Fault[]): void {
+    for (const fault of faults) if (!hasEnough(this.faults)) this.faults.push({ ...fault, entry });
+  }
+
+  private refuseFaults(): void {
+    if (this.faults.length === 0) return;
+    const wrongBody = this.faults.some(
+      ({ wrongShape, path, entry }) => wrongShape && path.length < 2 && !entry.position,
+    );
+    throw refusal(this.faults.map(faultText), wrongBody ? 422 : 400);
+  }
+}

@@ -1,0 +1,44 @@
+import { DEFAULT_PROJECT, type ProjectObject } from '#libs/contracts';
+import type { Draft } from './draft.js';
+
+export const SECTION_OF_KIND = {
+  source: 'sources',
+  trigger: 'triggers',
+  agent: 'agents',
+  mcp_server: 'mcp_servers',
+} as const;
+
+/** An entry leaves the default project for the first other one that takes it. Further projects share it. */
+export function join(draft: Draft, project: string, { kind, name }: ProjectObject): void {
+  if (kind === 'source') {
+    const others = draft.entries.sources.get(name)?.projects.filter((each) => each !== DEFAULT_PROJECT) ?? [];
+    return draft.patch('sources', name, { projects: [...new Set([...others, project])] });
+  }
+  const entry = draft.entries[SECTION_OF_KIND[kind]].get(name);
+  if (!entry || entry.project === project) return;
+  if (entry.project === DEFAULT_PROJECT) return draft.patch(SECTION_OF_KIND[kind], name, { project });
+  if ('sources' in entry) for (const source of entry.sources) join(draft, project, { kind: 'source', name: source });
+  if ('prompt' in entry && entry.trigger) {
+    draft.set('wiring', { project, agent: name, wake: entry.trigger, enabled: entry.enabled });
+  }
+}
+
+/**
+ * Wiring that speaks of an agent's own trigger or handoffs, in its own project, moves into the agent. Left beside
+ * it, it would silently override the next edit of the agent.
+ */
+export function foldWiring(draft: Draft): void {
+  const handedOff = new Set<string>();
+  draft.removeWhere('wiring', (wire) => {
+    const agent = draft.entries.agents.get(wire.agent);
+    if (agent?.project !== wire.project) return false;
+    if ('wake' in wire) {
+      if (wire.wake === agent.trigger) draft.patch('agents', agent.name, { enabled: wire.enabled });
+      return wire.wake === agent.trigger;
+    }
+    const handoff = { verdict: wire.verdict, agent: wire.to, cooldown: wire.cooldown };
+    draft.patch('agents', agent.name, { handoffs: [...(handedOff.has(agent.name) ? agent.handoffs : []), handoff] });
+    handedOff.add(agent.name);
+    return true;
+  });
+}

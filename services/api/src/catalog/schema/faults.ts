@@ -1,0 +1,106 @@
+import { closest, distance } from 'fastest-levenshtein';
+import type { z } from 'zod';
+import { cutText, plural } from '#libs/contracts';
+import type { SpecPath } from '#libs/store';
+import type { Shape } from './shape.js';
+
+/** One thing wrong with an entry. */
+export interface Fault {
+  path: SpecPath;
+  message: string;
+  /** A missing field or a value of another type, which a REST body answers with 422. */
+  wrongShape?: boolean;
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a map of keys and values',
+  record: 'a map of keys and values',
+};
+const MAX_CHOICES_SHOWN = 30;
+
+export function quoted(text: string): string {
+  return JSON.stringify(cutText(text, 80));
+}
+
+/** The nearest of the names that would have been right, and all of them. */
+export function choices(given: string, known: readonly string[], what: string): string {
+  if (known.length === 0) return '';
+  const typed = given.slice(0, 128).toLowerCase();
+  const nearest = known.find((name) => name.toLowerCase() === typed) ?? closest(typed, known);
+  const near = distance(typed, nearest.toLowerCase()) <= Math.max(2, typed.length / 2);
+  const list = known.slice(0, MAX_CHOICES_SHOWN).join(', ') + (known.length > MAX_CHOICES_SHOWN ? ', …' : '');
+  return `${near ? ` Did you mean "${nearest}"?` : ''} Known ${what}: ${list}.`;
+}
+
+/** Validates, and words each issue for a person. No message repeats the value, which may be a secret. */
+export function validate<Output>(
+  schema: z.ZodType<Output>,
+  value: unknown,
+  shape: Shape,
+): { data?: Output; faults: Fault[] } {
+  const { data, error } = schema.safeParse(value, { error: wording });
+  return { data, faults: error?.issues.flatMap((issue) => faultsOf(issue, [], value, shape)) ?? [] };
+}
+
+function faultsOf(issue: z.core.$ZodIssue, above: SpecPath, root: unknown, shape: Shape): Fault[] {
+  const path = [...above, ...(issue.path as SpecPath)];
+  if (issue.code === 'unrecognized_keys') {
+    const { keys } = shape.at(root, path);
+    return issue.keys.slice(0, MAX_CHOICES_SHOWN).map((key) => ({
+      path: [...path, key],
+      message: `is not a known key.${choices(key, keys, 'keys')}`,
+    }));
+  }
+  const inner = issue.code === 'invalid_key' ? issue.issues : issue.code === 'invalid_union' && likeliest(issue.errors);
+  if (inner) return inner.flatMap((each) => faultsOf(each, path, root, shape));
+  const { words } = shape.at(root, path);
+  const untagged = issue.code === 'invalid_union' && issue.errors.length === 0 && words.length > 0;
+  const message = untagged ? `must be one of ${words.join(', ')}` : issue.message;
+  return [{ path, message, wrongShape: issue.code === 'invalid_type' }];
+}
+
+/** The branch of a union that the author was aiming at: of the right type, with the fewest things wrong. */
+function likeliest(branches: z.core.$ZodIssue[][]): z.core.$ZodIssue[] | undefined {
+  const misses = (issue: z.core.$ZodIssue): boolean =>
+    issue.path.length === 0 && (issue.code === 'invalid_type' || issue.code === 'invalid_value');
+  const weigh = (issues: z.core.$ZodIssue[]): number =>
+    issues.reduce((sum, issue) => sum + (issue.code === 'unrecognized_keys' ? issue.keys.length : 1), 0);
+  return branches.filter((issues) => !issues.some(misses)).sort((a, b) => weigh(a) - weigh(b))[0];
+}
+
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case 'invalid_type':
+      return issue.input === undefined ? 'is required' : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+    case 'invalid_value':
+      return `must be ${issue.values.length > 1 ? 'one of ' : ''}${issue.values.join(', ')}`;
+    case 'invalid_union':
+      return issue.input === undefined ? 'is required' : `must be ${alternatives(issue.errors.flat())}`;
+    case 'too_small':
+    case 'too_big':
+      return bounds(issue);
+    default:
+      return undefined;
+  }
+}
+
+function alternatives(issues: z.core.$ZodIssue[]): string {
+  const forms = issues.flatMap((issue) => {
+    if (issue.code === 'invalid_value') return issue.values.map(String);
+    return issue.code === 'invalid_type' ? (TYPE_NAMES[issue.expected] ?? []) : [];
+  });
+  return [...new Set(forms)].join(', or ') || 'one of the documented forms';
+}
+
+function bounds(issue: z.core.$ZodRawIssue<z.core.$ZodIssueTooBig | z.core.$ZodIssueTooSmall>): string {
+  const [side, limit] = issue.code === 'too_big' ? ['most', Number(issue.maximum)] : ['least', Number(issue.minimum)];
+  const unit = { string: 'character', array: 'item' }[issue.origin as string];
+  if (unit)
+    return side === 'least' && limit === 1 ? 'must not be empty' : `must have at ${side} ${plural(limit, unit)}`;
+  return issue.inclusive ? `must be at ${side} ${limit}` : `must be ${side === 'most' ? 'below' : 'above'} ${limit}`;
+}

@@ -1,0 +1,72 @@
+import type { z } from 'zod';
+import { connectors } from '#libs/connectors';
+import {
+  agentSchema,
+  type CatalogSection,
+  type CatalogSpecs,
+  entityRuleSchema,
+  mcpServerSchema,
+  muteSchema,
+  newProjectSchema,
+  skillSchema,
+  sourceSchema,
+  triggerSchema,
+  wireSchema,
+} from '#libs/contracts';
+import { muteId } from '#libs/store';
+import { jsonSchemaOf, Shape } from './shape.js';
+import { sourceJsonSchema } from './source.js';
+import type { Fields } from './values.js';
+
+interface SectionRules<Spec> {
+  noun: string;
+  schema: z.ZodType;
+  /** Fields that keep their stored value when an entry leaves them out. Secrets always do. */
+  sticky: (keyof Spec & string)[];
+  nameOf(spec: Spec): string;
+}
+
+const byName = ({ name }: { name: string }): string => name;
+
+export const SECTIONS: { [Section in CatalogSection]: SectionRules<CatalogSpecs[Section]> } = {
+  projects: { noun: 'project', schema: newProjectSchema, sticky: ['goal'], nameOf: byName },
+  sources: { noun: 'source', schema: sourceSchema, sticky: ['projects'], nameOf: byName },
+  entities: { noun: 'entity rule', schema: entityRuleSchema, sticky: [], nameOf: ({ label }) => label },
+  triggers: { noun: 'trigger', schema: triggerSchema, sticky: ['project', 'description'], nameOf: byName },
+  mcp_servers: { noun: 'MCP server', schema: mcpServerSchema, sticky: ['project', 'auto_approve'], nameOf: byName },
+  agents: {
+    noun: 'agent',
+    schema: agentSchema,
+    sticky: ['project', 'handoffs', 'concludes', 'verdicts'],
+    nameOf: byName,
+  },
+  wiring: {
+    noun: 'wire',
+    schema: wireSchema,
+    sticky: [],
+    nameOf: (wire) =>
+      'wake' in wire
+        ? `${wire.project}: ${wire.wake} wakes ${wire.agent}`
+        : `${wire.project}: ${wire.agent} hands ${wire.verdict} to ${wire.to}`,
+  },
+  skills: { noun: 'skill', schema: skillSchema, sticky: ['project', 'used_by'], nameOf: byName },
+  mutes: { noun: 'mute', schema: muteSchema, sticky: [], nameOf: muteId },
+};
+
+export function nameOf<Section extends CatalogSection>(section: Section, spec: CatalogSpecs[Section]): string {
+  return SECTIONS[section].nameOf(spec);
+}
+
+const shapes = new Map<object, Shape>();
+
+/** A source's shape depends on its connector. */
+export function shapeOf(section: CatalogSection, spec: object): Shape {
+  const connector = section === 'sources' ? connectors.get((spec as Fields).connector as string) : undefined;
+  const { schema } = SECTIONS[section];
+  let shape = shapes.get(connector ?? schema);
+  if (!shape) {
+    shape = Shape.of(connector ? sourceJsonSchema(connector) : jsonSchemaOf(schema));
+    shapes.set(connector ?? schema, shape);
+  }
+  return shape;
+}

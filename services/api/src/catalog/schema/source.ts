@@ -1,0 +1,40 @@
+import type { z } from 'zod';
+import { type Connector, connectors } from '#libs/connectors';
+import { type Source, sourceSchema } from '#libs/contracts';
+import { choices, type Fault, quoted, validate } from './faults.js';
+import { jsonSchemaOf, type Shape } from './shape.js';
+import { type Fields, isMap } from './values.js';
+
+const LEFT_OUT = ['claude_code', 'codex', 'linear', 'github_issues', 'threat_intel'];
+
+function sourceConfigSchema(connector: Connector): z.ZodType {
+  return (connector.config as z.ZodObject).safeExtend({ labels: sourceSchema.shape.config.unwrap().shape.labels });
+}
+
+export function sourceJsonSchema(connector: Connector): z.core.JSONSchema.JSONSchema {
+  const source = jsonSchemaOf(sourceSchema);
+  const config = jsonSchemaOf(sourceConfigSchema(connector));
+  return { ...source, properties: { ...source.properties, config } };
+}
+
+/** A source's own fields, and its `config` by its connector's schema. */
+export function validateSource(given: Fields, shape: Shape): { data?: Source; faults: Fault[] } {
+  const config = given.config ?? {};
+  const own = validate(sourceSchema, isMap(config) ? { ...given, config: {} } : given, shape);
+  if (typeof given.connector !== 'string' || !isMap(config)) return own;
+  const connector = connectors.get(given.connector);
+  if (!connector)
+    return { faults: [{ path: ['connector'], message: unknownConnector(given.connector) }, ...own.faults] };
+  const checked = validate(sourceConfigSchema(connector), config, shape.child('config'));
+  const faults = [
+    ...own.faults,
+    ...checked.faults.map(({ path, message }) => ({ path: ['config', ...path], message })),
+  ];
+  return { data: own.data && checked.data ? { ...own.data, config: checked.data as Fields } : undefined, faults };
+}
+
+function unknownConnector(name: string): string {
+  return LEFT_OUT.includes(name)
+    ? `Firstlook leaves out the ${name} connector, which is outside the SRE job. Remove this source.`
+    : `${quoted(name)} is not a connector.${choices(name, [...connectors.keys()].sort(), 'connectors')}`;
+}
