@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { addBackupCommands } from './backup/commands.js';
 import { addServerCommands } from './server/commands.js';
 import { examples } from './terminal/options.js';
 import { note } from './terminal/output.js';
@@ -12,6 +13,7 @@ const program = new Command('firstlook')
   .addHelpText('after', examples('up --open', 'catalog apply catalog.yaml', 'findings', 'help run'))
   .exitOverride();
 addServerCommands(program);
+addBackupCommands(program);
 
 // A reader that has had enough, such as `head`, or a terminal that was closed, is no failure.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

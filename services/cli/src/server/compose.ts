@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { describeError } from '#libs/contracts';
-import { type Config, createServer, loadConfig, type Service } from '#libs/platform';
+import { type Config, createServer, loadConfig, log, type Service } from '#libs/platform';
 import { isDatabaseOutage } from '#libs/store';
 import type { ServiceName } from './service-names.js';
 
@@ -32,12 +32,17 @@ export async function runServices(
   onceListening: () => void | Promise<void>,
 ): Promise<void> {
   const services = await Promise.all(names.map(async (name) => (await SERVICES[name]()).service));
-  const app = await createServer(config, services).catch((error: unknown) => {
+  // Wiring fails for reasons such as a wrong key, which deserve one sentence and no log lines around it.
+  const app = await createServer({ ...config, log_level: 'silent' }, services).catch((error: unknown) => {
     if (!isDatabaseOutage(error)) throw error;
     throw new Error(`Cannot reach the database (${describeError(error)}); check DATABASE_URL.`);
   });
-  // Not closed if this fails: modules that never started have nothing to drain.
-  await app.listen(config.port, config.host);
+  log.level = config.log_level;
+  await app.listen(config.port, config.host).catch((error: unknown) => {
+    // What did start is not drained, and would only complain that the database is going away.
+    log.level = 'silent';
+    throw error;
+  });
   try {
     await onceListening();
     if (!stopping.aborted) await once(stopping, 'abort');

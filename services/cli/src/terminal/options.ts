@@ -18,3 +18,7 @@ export function portOption(byDefault: number): Option {
 export function dataDirOption(): Option {
   return new Option('--data-dir <dir>', 'the data folder (default: ~/.firstlook)');
 }
+
+export function jsonOption(): Option {
+  return new Option('--json', 'print JSON');
+}
