@@ -1,9 +1,23 @@
-import type { Connector } from './core/connector.js';
+import type { Connector } from './core/index.js';
+import { finding } from './finding/finding.js';
 import { pollingConnectors } from './polling/index.js';
+import { alertmanager } from './push/alertmanager/alertmanager.js';
+import { memory } from './push/memory/memory.js';
+import { otlp } from './push/otlp/otlp.js';
+import { webhook } from './push/webhook/webhook.js';
+import { reference } from './reference/reference.js';
 
-export * from './core/connector.js';
+export * from './core/index.js';
 export * from './polling/index.js';
+export * from './push/alertmanager/alertmanager.js';
+export * from './push/memory/memory.js';
+export * from './push/otlp/otlp.js';
+export * from './push/webhook/webhook.js';
+export * from './reference/reference.js';
 
 export const connectors: ReadonlyMap<string, Connector> = new Map(
-  [...pollingConnectors].map((connector) => [connector.name, connector]),
+  [webhook, alertmanager, otlp, ...pollingConnectors, reference, memory, finding].map((connector) => [
+    connector.name,
+    connector,
+  ]),
 );

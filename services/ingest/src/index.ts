@@ -1,9 +1,10 @@
 import { Module } from '@nestjs/common';
 import type { Service } from '#libs/platform';
-import { PushModule } from './push/push.module.js';
 import { PollingModule } from './polling/polling.module.js';
+import { PushModule } from './push/push.module.js';
+import { countRefusals } from './push/refusals.js';
 
 @Module({ imports: [PushModule, PollingModule] })
 class IngestModule {}
 
-export const service: Service = { module: IngestModule, usesDatabase: true };
+export const service: Service = { module: IngestModule, usesDatabase: true, prepare: countRefusals };

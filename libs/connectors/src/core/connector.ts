@@ -5,6 +5,8 @@ import type { NewEvent } from '#libs/contracts';
 export interface Draft extends Omit<NewEvent, 'source' | 'labels'> {
   /** The key when no primary label resolves. */
   key: string;
+  /** The user chose this key, as with `key_label`, so an entity rule does not replace it with another label. */
+  keyIsChosen?: boolean;
   /** The labels that this connector always gives. */
   labels?: Record<string, string>;
   /** What a label spec's `field` is looked up in. */
@@ -15,6 +17,38 @@ export interface Connector<Config = unknown> {
   name: string;
   mode: 'push' | 'poll' | 'stream' | 'static' | 'internal';
   description: string;
-  /** The source's `config`, without `labels`. */
+  /** The source's `config`, without `labels`: a strict object, which may be refined but not transformed. */
   config: z.ZodType<Config>;
+}
+
+/** One value of a body: the whole of it, a member of its array, or one of its lines. */
+export interface Item {
+  /** A scalar is `{value}`, and a line of plain text `{message}`. */
+  fields: Record<string, unknown>;
+  /** As it was sent. */
+  json: string;
+  /** Set for a line of plain text. */
+  line?: string;
+}
+
+export type Headers = Readonly<Record<string, string | string[] | undefined>>;
+
+/** How a sender signs its posts: the header that holds the body's HMAC in hex, with or without `sha256=`. */
+export interface Signing {
+  header: string;
+  algorithm: 'sha1' | 'sha256';
+  secret: string;
+}
+
+/** A connector that takes posts at `/ingest`. */
+export interface PushConnector<Config = unknown> extends Connector<Config> {
+  mode: 'push';
+  /** Throw a `Problem` for an item that is not what this connector takes. The rest of its batch is stored. */
+  read(item: Item, config: Config, headers: Headers): Draft[];
+  /** A source that has one takes signed posts alone, and they need no token. */
+  signing?(config: Config): Signing | undefined;
+}
+
+export function takesPosts(connector: Connector | undefined): connector is PushConnector {
+  return connector?.mode === 'push' && 'read' in connector;
 }

@@ -7,9 +7,13 @@ export const FINDINGS_SOURCE = 'findings';
 export const MEMORY_SOURCE = 'agent_memory';
 export const MAX_EVENT_TEXT = 64 * 1024;
 
+/** On an event that was stored at its time of receipt, because its own stamp was `unreadable` or in the `future`. */
+export const TIME_FAULT_LABEL = 'time_fault';
+
 export interface AlertState {
   fingerprint: string;
-  startsAt: number;
+  /** Unset: the sender does not say, so the alert starts when it is first heard firing. */
+  startsAt?: number;
   status: 'firing' | 'resolved';
 }
 
@@ -24,7 +28,7 @@ export interface NewEvent {
   numbers?: Record<string, number>;
   /** The original, as JSON text. */
   payload: string;
-  /** Unset: the time of receipt. */
+  /** Unset: the time of receipt. NaN: the same, and the event is marked as having had an unreadable time. */
   at?: number;
   span?: { traceId: string; spanId?: string; parentId?: string };
   /** An event whose source has already stored this id is dropped. */

@@ -1,3 +1,4 @@
 export * from './entity-rule.js';
 export * from './event.js';
+export * from './ingest.js';
 export * from './source.js';

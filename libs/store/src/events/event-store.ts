@@ -1,14 +1,14 @@
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import { Injectable } from '@nestjs/common';
-import copyStreams from 'pg-copy-streams';
-import { cleanJson, cleanText, DAY, KEPT_KINDS, MINUTE, type NewEvent } from '#libs/contracts';
-import { Database, lockUntilCommit, notify, type Transaction } from '../database/index.js';
-import { patternId } from '../evidence/pattern-id.js';
+import { Counter } from 'prom-client';
+import { cleanJson, KEPT_KINDS, type NewEvent } from '#libs/contracts';
+import { notify, type Transaction } from '../database/index.js';
+import { followAlerts, saveAlerts } from './alerts.js';
+import { bounded } from './bounds.js';
+import { claim, claimId } from './claims.js';
+import { copyEvents, type NumberedEvent } from './copy.js';
 import { OUTBOX_TOPIC, type SourceSummary } from './outbox.js';
-
-/** No event is stamped further ahead of its receipt, so `at >= t` implies `ingested_at >= t - MAX_CLOCK_LEAD`. */
-export const MAX_CLOCK_LEAD = 5 * MINUTE;
+import { Partitions } from './partitions.js';
+import { summarise } from './summary.js';
 
 export interface AppendOptions {
   bypassCooldown?: boolean;
@@ -16,75 +16,72 @@ export interface AppendOptions {
   wake?: boolean;
 }
 
-const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r' };
-
-function cell(value: string | undefined): string {
-  return value === undefined ? '\\N' : cleanText(value).replace(/[\\\t\n\r]/g, (character) => ESCAPES[character]!);
-}
+const ingested = new Counter({ name: 'tares_events_ingested_total', help: 'Events stored.', labelNames: ['source'] });
 
 @Injectable()
 export class EventStore {
-  constructor(private readonly database: Database) {}
+  constructor(private readonly partitions: Partitions) {}
 
-  async onModuleInit(): Promise<void> {
-    await this.database.transaction(async (tx) => {
-      await lockUntilCommit(tx, 'partitions');
-      for (const day of [0, 1].map((ahead) => (Math.floor(Date.now() / DAY) + ahead) * DAY)) {
-        const [from, to] = [day, day + DAY].map((ms) => new Date(ms).toISOString().slice(0, 10));
-        await tx.query(
-          `create table if not exists "signals_${from}" partition of signals for values from ('${from}') to ('${to}')`,
-        );
-      }
-    });
-  }
-
-  /** Stores events in the caller's transaction, with their outbox row. Returns their ids. */
-  async append(tx: Transaction, events: NewEvent[], options: AppendOptions = {}): Promise<number[]> {
+  /**
+   * Stores events in the caller's transaction, with their outbox row and the state of their alerts.
+   * Returns each one's id, or 0 for a duplicate.
+   */
+  async append(tx: Transaction, given: NewEvent[], options: AppendOptions = {}): Promise<number[]> {
     const now = Date.now();
-    const summary: Record<string, SourceSummary> = {};
-    for (const { source, at = now, numbers = {} } of events) {
-      const sum = (summary[source] ??= { count: 0, earliest: at, latest: at, ranges: {} });
-      sum.count++;
-      sum.earliest = Math.min(sum.earliest, at);
-      sum.latest = Math.max(sum.latest, at);
-      for (const [name, value] of Object.entries(numbers)) {
-        const [low, high] = sum.ranges[name] ?? [value, value];
-        sum.ranges[name] = [Math.min(low, value), Math.max(high, value)];
-      }
-    }
-    const [row] = await tx.query<{ first_id: number }>(
-      `with ids as (select reserve_event_ids($1) as first_id), woken as (
-         insert into outbox select first_id, first_id + $1 - 1, $2, catalog_version, $3, $4 from ids, instance where $5
-       )
-       insert into rollup_backlog select first_id, first_id + $1 - 1, $2 from ids returning first_id`,
-      [events.length, new Date(now), options.bypassCooldown ?? false, summary, options.wake ?? true],
-    );
-    const ids = events.map((_, index) => row!.first_id + index);
-    const lines = { signals: '', kept_events: '' };
-    events.forEach((event, index) => {
-      const times = [event.at ?? now, now].map((ms) => new Date(ms).toISOString());
-      const { source, kind, key, type, labels, numbers, span, project, text, payload } = event;
-      const json = [labels, numbers].map((value) => value && JSON.stringify(cleanJson(value)));
-      const cells = [
-        source,
-        kind,
-        key,
-        type,
-        ...json,
-        span?.traceId,
-        span?.spanId,
-        span?.parentId,
-        project,
-        text,
-        payload,
-      ];
-      lines[KEPT_KINDS.includes(kind) ? 'kept_events' : 'signals'] +=
-        [ids[index], ...times, patternId(text), ...cells.map(cell)].join('\t') + '\n';
+    const events = given.map((event) => bounded(event, now)) as NumberedEvent[];
+    const alerts = await followAlerts(tx, events, now);
+    const claimed = await claimEvents(tx, events);
+    const storedAs = (event: NewEvent): NumberedEvent | undefined => claimed.get(claimOf(event));
+    const fresh = events.filter((event) => event.dedupeId === undefined || storedAs(event) === event);
+    const renotified = alerts.map(({ event }) => event).filter((event) => !storedAs(event));
+    if (fresh.length + renotified.length === 0) return events.map(() => 0);
+
+    const signals = fresh.filter((event) => !KEPT_KINDS.includes(event.kind));
+    const kept = signals.length === fresh.length ? [] : fresh.filter((event) => KEPT_KINDS.includes(event.kind));
+    if (signals.length > 0) await this.partitions.cover(tx, now);
+    const summary = summarise(fresh, renotified, now);
+    let id = await announce(tx, fresh.length, summary, now, options);
+    for (const event of fresh) event.id = id++;
+    await copyEvents(tx, 'signals', signals, now);
+    await copyEvents(tx, 'kept_events', kept, now);
+    await saveAlerts(tx, alerts, (event) => storedAs(event)?.id);
+    if (options.wake !== false) await notify(tx, OUTBOX_TOPIC);
+    tx.afterCommit(() => {
+      for (const [source, { count }] of Object.entries(summary)) ingested.inc({ source }, count);
     });
-    for (const [table, rows] of Object.entries(lines).filter(([, rows]) => rows)) {
-      await pipeline(Readable.from([rows]), tx.client.query(copyStreams.from(`copy ${table} from stdin`)));
-    }
-    await notify(tx, OUTBOX_TOPIC);
-    return ids;
+    return events.map((event) => event.id ?? 0);
   }
+}
+
+function claimOf({ source, dedupeId }: NewEvent): string {
+  return claimId(source, dedupeId!);
+}
+
+/** By claim, the first of the events that share a `dedupeId`, unless an earlier commit has it. */
+async function claimEvents(tx: Transaction, events: NumberedEvent[]): Promise<Map<string, NumberedEvent>> {
+  const wanting = events.filter((event) => event.dedupeId !== undefined);
+  const firsts = new Map(wanting.reverse().map((event) => [claimOf(event), event]));
+  const won = await claim(tx, [...firsts.keys()]);
+  return new Map([...firsts].filter(([id]) => won.has(id)));
+}
+
+/** Reserves consecutive ids and leaves word of them for the triggers and the rollup. Returns the first. */
+async function announce(
+  tx: Transaction,
+  count: number,
+  summary: Record<string, SourceSummary>,
+  now: number,
+  { bypassCooldown = false, wake = true }: AppendOptions,
+): Promise<number> {
+  const { rows } = await tx.client.query<{ first_id: number }>({
+    name: 'announce events',
+    text: `with ids as materialized (select reserve_event_ids($1) as first_id), woken as (
+         insert into outbox select first_id, first_id + $1 - 1, $2, catalog_version, $3, $4 from ids, instance where $5
+       ), counted as (
+         insert into rollup_backlog select first_id, first_id + $1 - 1, $2 from ids where $1 > 0
+       )
+       select first_id from ids`,
+    values: [count, new Date(now).toISOString(), bypassCooldown, JSON.stringify(cleanJson(summary)), wake],
+  });
+  return rows[0]!.first_id;
 }

@@ -1,8 +1,20 @@
 import type { StoreArea } from '../database/index.js';
+import { EntityNames } from './entity-names.js';
 import { EventStore } from './event-store.js';
 import { eventsMigration } from './migration.js';
+import { Partitions } from './partitions.js';
 
+export { expireAlerts } from './alerts.js';
+export { expireAliases } from './aliases.js';
+export { boundedName, MAX_CLOCK_LEAD } from './bounds.js';
+export { claimFor, claimId, expireClaims } from './claims.js';
+export * from './entity-names.js';
 export * from './event-store.js';
 export * from './outbox.js';
+export * from './partitions.js';
 
-export const eventsArea: StoreArea = { entities: [], migrations: [eventsMigration], providers: [EventStore] };
+export const eventsArea: StoreArea = {
+  entities: [],
+  migrations: [eventsMigration],
+  providers: [EventStore, EntityNames, Partitions],
+};

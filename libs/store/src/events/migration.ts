@@ -76,5 +76,21 @@ export const eventsMigration = sqlMigration(
     primary key (source, fingerprint)
   );
   create index alerts_firing on alerts (key) where status = 'firing';
+
+  -- COPY has no ON CONFLICT, so whatever must be stored once claims its id here first.
+  create table claims (
+    id uuid primary key,
+    claimed_at timestamptz not null default now(),
+    digest text
+  );
+  create index claims_by_age on claims (claimed_at);
+
+  create table entity_aliases (
+    label text not null,
+    alias text not null,
+    since timestamptz not null,
+    name text not null,
+    primary key (label, alias, since)
+  );
   `,
 );

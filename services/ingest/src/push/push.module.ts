@@ -1,4 +1,8 @@
 import { Module } from '@nestjs/common';
+import { IntakeModule } from '../intake/intake.module.js';
+import { Gate } from './gate.js';
+import { IngestController } from './ingest.controller.js';
+import { Posts } from './posts.js';
 
-@Module({})
+@Module({ imports: [IntakeModule], controllers: [IngestController], providers: [Gate, Posts], exports: [Gate] })
 export class PushModule {}

@@ -1,0 +1,50 @@
+export const UNKNOWN_KEY = 'unknown';
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The literal name, else a path at any depth. Names may hold dots themselves: `resourceAttributes.service.name`. */
+export function fieldAt(fields: unknown, name: string): unknown {
+  if (typeof fields !== 'object' || fields === null) return undefined;
+  const holder = fields as Record<string, unknown>;
+  if (Object.hasOwn(holder, name)) return holder[name];
+  for (let dot = name.indexOf('.'); dot > 0; dot = name.indexOf('.', dot + 1)) {
+    const head = name.slice(0, dot);
+    const found = Object.hasOwn(holder, head) ? fieldAt(holder[head], name.slice(dot + 1)) : undefined;
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}
+
+/** A value as a label shows it. Null and the empty string are no value. */
+export function textOf(value: unknown): string | undefined {
+  if (typeof value === 'string') return value || undefined;
+  return value === undefined || value === null ? undefined : JSON.stringify(value);
+}
+
+/** The text of the field that a setting names, if it names one. */
+export function textAt(fields: unknown, name: string | undefined): string | undefined {
+  return name ? textOf(fieldAt(fields, name)) : undefined;
+}
+
+/** Every entry that has a value, as text. */
+export function textsOf(record: unknown): Record<string, string> {
+  const entries = Object.entries(isRecord(record) ? record : {}).map(([name, value]) => [name, textOf(value)]);
+  return Object.fromEntries(entries.filter(([, text]) => text !== undefined)) as Record<string, string>;
+}
+
+const PLAIN = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const GROUPED = /^[+-]?[1-9]\d{0,2}((,\d{3}){2,}(\.\d+)?|,\d{3}\.\d+)$/;
+const DECIMAL_COMMA = /^[+-]?(0,\d+|\d+,(\d{1,2}|\d{4,})|\d{1,3}(\.\d{3})+,\d+)$/;
+
+/** Also from text, as `91.5`, `91,5`, `91.5%` or `1,234.5`. `1,234` could be either of two numbers, so it is none. */
+export function numberOf(value: unknown): number | undefined {
+  if (typeof value === 'number') return Number.isFinite(value) ? value : undefined;
+  if (typeof value === 'boolean') return Number(value);
+  if (typeof value !== 'string' || value.length > 64) return undefined;
+  const text = value.trim().replace(/ ?%$/, '');
+  if (PLAIN.test(text)) return numberOf(Number(text));
+  if (GROUPED.test(text)) return Number(text.replaceAll(',', ''));
+  return DECIMAL_COMMA.test(text) ? Number(text.replaceAll('.', '').replace(',', '.')) : undefined;
+}

@@ -1,0 +1,79 @@
+import { hash } from 'node:crypto';
+import { z } from 'zod';
+import { Problem } from '#libs/contracts';
+import {
+  type Draft,
+  isRecord,
+  type Item,
+  numberOf,
+  parseTime,
+  type PushConnector,
+  textOf,
+  textsOf,
+  UNKNOWN_KEY,
+} from '../../core/index.js';
+
+const USUAL_KEY_LABELS = ['namespace', 'service', 'job', 'instance', 'pod', 'app'];
+
+const config = z.strictObject({
+  key_label: z.string().optional().describe('The alert label that names the entity.'),
+});
+
+/** The alerts of one notification in Alertmanager's webhook format, which Grafana shares; or one bare alert. */
+export function readAlerts({ fields }: Item, keyLabel: string | undefined): Draft[] {
+  const members = Array.isArray(fields.alerts) ? (fields.alerts as unknown[]) : [fields];
+  const alerts = members.filter(isRecord).filter((alert) => alert.labels ?? alert.annotations ?? alert.startsAt);
+  if (members.length > 0 && alerts.length === 0) {
+    throw new Problem(400, 'This is not an alert. Send {"alerts": [{"labels": {...}}]}, as Alertmanager does.');
+  }
+  const truncated = numberOf(fields.truncatedAlerts) ?? 0;
+  return alerts.map((alert, index) => {
+    const draft = alertDraft(alert, keyLabel);
+    if (truncated > 0) draft.labels!.truncated_alerts = String(truncated);
+    if (truncated > 0 && index === alerts.length - 1) draft.text += ` (the sender left out ${truncated} more alerts)`;
+    return draft;
+  });
+}
+
+/** One alert with `labels`, `annotations`, `status`, `startsAt`, `endsAt` and `fingerprint`. */
+export function alertDraft(alert: Record<string, unknown>, keyLabel: string | undefined): Draft {
+  const allLabels = textsOf(alert.labels);
+  const { alertname = 'alert', ...labels } = allLabels;
+  const { summary, description, message } = textsOf(alert.annotations);
+  const [startsAt, endsAt] = [parseTime(alert.startsAt), parseTime(alert.endsAt)];
+  const stated = textOf(alert.status)?.toLowerCase();
+  const status = (stated ? stated === 'resolved' : endsAt !== undefined && endsAt <= Date.now())
+    ? 'resolved'
+    : 'firing';
+  const chosen = keyLabel && Object.hasOwn(allLabels, keyLabel) ? allLabels[keyLabel] : undefined;
+  const usual = USUAL_KEY_LABELS.map((name) => labels[name]).find(Boolean);
+  return {
+    kind: 'alert',
+    key: chosen ?? usual ?? Object.values(labels)[0] ?? UNKNOWN_KEY,
+    keyIsChosen: chosen !== undefined,
+    type: alertname,
+    text: `${status.toUpperCase()}: ${alertname} · ${summary ?? description ?? message ?? alertname}`,
+    labels: { ...labels, status },
+    at: status === 'resolved' ? endsAt : startsAt,
+    alert: {
+      fingerprint: textOf(alert.fingerprint) ?? fingerprintOf(allLabels),
+      startsAt: startsAt || undefined,
+      status,
+    },
+    payload: JSON.stringify(alert),
+    fields: { ...alert, ...allLabels, status },
+  };
+}
+
+/** An alert is its whole set of labels, in any order. */
+function fingerprintOf(labels: Record<string, string>): string {
+  return hash('sha256', JSON.stringify(labels, Object.keys(labels).sort())).slice(0, 16);
+}
+
+export const alertmanager: PushConnector<z.infer<typeof config>> = {
+  name: 'alertmanager',
+  mode: 'push',
+  description: "Alerts from Prometheus Alertmanager's webhook receiver, each with its state.",
+  config,
+  read: (item, { key_label }) => readAlerts(item, key_label),
+};

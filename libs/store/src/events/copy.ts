@@ -1,0 +1,55 @@
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import copyStreams from 'pg-copy-streams';
+import type { Transaction } from '../database/index.js';
+import { patternId } from '../evidence/pattern-id.js';
+import type { BoundedEvent } from './bounds.js';
+
+export type NumberedEvent = BoundedEvent & { id: number };
+
+const NULL = '\\N';
+const SPECIAL = /[\\\t\n\r\0]/;
+const EVERY_SPECIAL = new RegExp(SPECIAL, 'g');
+const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r', '\0': '\uFFFD' };
+/** Matches every escape, so that `\\u0000` is not mistaken for one. The group holds NUL or half a surrogate pair. */
+const JSON_ESCAPE = /\\(?:ud[89ab]..\\ud[c-f]..|(u0000|ud[89a-f]..)|.)/gi;
+/** Small enough that PostgreSQL stores one chunk while the next is encoded. */
+const CHUNK_LENGTH = 64 * 1024;
+
+export async function copyEvents(
+  tx: Transaction,
+  table: 'signals' | 'kept_events',
+  events: NumberedEvent[],
+  now: number,
+): Promise<void> {
+  if (events.length === 0) return;
+  await pipeline(Readable.from(chunks(events, now)), tx.client.query(copyStreams.from(`copy ${table} from stdin`)));
+}
+
+function* chunks(events: NumberedEvent[], now: number): Generator<string> {
+  const received = new Date(now).toISOString();
+  let chunk = '';
+  for (const { id, at, source, kind, key, type, labels, numbers, span, project, text, payload } of events) {
+    chunk +=
+      `${id}\t${at === now ? received : new Date(at).toISOString()}\t${received}\t${patternId(text)}\t` +
+      `${source}\t${kind}\t${cell(key)}\t${cell(type)}\t` +
+      `${jsonCell(JSON.stringify(labels))}\t${numbers ? jsonCell(JSON.stringify(numbers)) : NULL}\t` +
+      `${cell(span?.traceId)}\t${cell(span?.spanId)}\t${cell(span?.parentId)}\t${cell(project)}\t` +
+      `${cell(text)}\t${jsonCell(payload)}\n`;
+    if (chunk.length < CHUNK_LENGTH) continue;
+    yield chunk;
+    chunk = '';
+  }
+  if (chunk) yield chunk;
+}
+
+/** Half a surrogate pair needs no care here: it becomes U+FFFD on its way to UTF-8. */
+function cell(text: string | undefined): string {
+  if (text === undefined) return NULL;
+  return SPECIAL.test(text) ? text.replace(EVERY_SPECIAL, (character) => ESCAPES[character]!) : text;
+}
+
+function jsonCell(json: string): string {
+  if (!SPECIAL.test(json)) return json;
+  return cell(json.includes('\\u') ? json.replace(JSON_ESCAPE, (escape, bad) => (bad ? '\uFFFD' : escape)) : json);
+}

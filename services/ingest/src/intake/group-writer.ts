@@ -1,0 +1,106 @@
+import { Injectable } from '@nestjs/common';
+import { Problem } from '#libs/contracts';
+import {
+  type AppendOptions,
+  Database,
+  EntityNames,
+  EventStore,
+  isDatabaseOutage,
+  type Transaction,
+  type UnnamedEvent,
+} from '#libs/store';
+
+export interface AcceptOptions extends AppendOptions {
+  /** Runs in the events' transaction, perhaps twice. If it throws, they are not stored. */
+  alsoCommit?: (tx: Transaction) => Promise<void>;
+}
+
+interface Waiting extends Required<AppendOptions>, Pick<AcceptOptions, 'alsoCommit'> {
+  events: UnnamedEvent[];
+  bytes: number;
+  resolve: (stored: number) => void;
+  reject: (error: unknown) => void;
+}
+
+const MIB = 1024 * 1024;
+const BUFFER_BYTES = 64 * MIB;
+const GROUP_BYTES = 4 * MIB;
+const REQUEST_BYTES = 512 * MIB;
+/** What an event takes in memory beside its text and payload. */
+const EVENT_OVERHEAD = 512;
+/** While one commit waits for the disk, the next is encoded. More would only make the groups smaller. */
+const WRITERS = 2;
+
+/** Many requests to one COPY and one commit. Nothing waits for a timer: a group is whatever came during the last. */
+@Injectable()
+export class GroupWriter {
+  private waiting: Waiting[] = [];
+  private bytes = 0;
+  private writers = 0;
+
+  constructor(
+    private readonly database: Database,
+    private readonly names: EntityNames,
+    private readonly store: EventStore,
+  ) {}
+
+  assertRoom(): void {
+    if (this.bytes >= BUFFER_BYTES)
+      throw new Problem(503, 'Events are arriving faster than they can be stored. Try again shortly.');
+  }
+
+  /** Resolves once committed, with the number of events that were not duplicates. */
+  async write(
+    events: UnnamedEvent[],
+    { wake = true, bypassCooldown = false, alsoCommit }: AcceptOptions,
+  ): Promise<number> {
+    this.assertRoom();
+    const bytes = events.reduce((sum, { text, payload }) => sum + text.length + payload.length + EVENT_OVERHEAD, 0);
+    if (bytes > REQUEST_BYTES) throw new Problem(413, 'These events come to over 512 MiB. Send them in smaller parts.');
+    this.bytes += bytes;
+    try {
+      return await new Promise<number>((resolve, reject) => {
+        this.waiting.push({ events, bytes, wake, bypassCooldown, alsoCommit, resolve, reject });
+        if (this.writers < WRITERS) void this.drain();
+      });
+    } finally {
+      this.bytes -= bytes;
+    }
+  }
+
+  private async drain(): Promise<void> {
+    this.writers++;
+    while (this.waiting.length > 0) await this.commit(this.takeGroup());
+    this.writers--;
+  }
+
+  /** One outbox row describes a group, so its requests must ask the same of the triggers. */
+  private takeGroup(): Waiting[] {
+    const { wake, bypassCooldown } = this.waiting[0]!;
+    const [group, rest]: [Waiting[], Waiting[]] = [[], []];
+    let bytes = 0;
+    for (const request of this.waiting) {
+      const fits = bytes < GROUP_BYTES && request.wake === wake && request.bypassCooldown === bypassCooldown;
+      (fits ? group : rest).push(request);
+      if (fits) bytes += request.bytes;
+    }
+    this.waiting = rest;
+    return group;
+  }
+
+  private async commit(group: Waiting[]): Promise<void> {
+    try {
+      const ids = await this.database.transaction(async (tx) => {
+        for (const { alsoCommit } of group) if (alsoCommit) await alsoCommit(tx);
+        const events = ([] as UnnamedEvent[]).concat(...group.map((request) => request.events));
+        return this.store.append(tx, await this.names.apply(tx, events), group[0]);
+      });
+      let from = 0;
+      for (const { events, resolve } of group) resolve(ids.slice(from, (from += events.length)).filter(Boolean).length);
+    } catch (error) {
+      // After a lost connection the commit may have happened, and a retry would store everything twice.
+      if (group.length === 1 || isDatabaseOutage(error)) for (const { reject } of group) reject(error);
+      else for (const request of group) await this.commit([request]);
+    }
+  }
+}

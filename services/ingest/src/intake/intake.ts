@@ -1,0 +1,42 @@
+import { Injectable } from '@nestjs/common';
+import { applyLabels, type Draft } from '#libs/connectors';
+import { type Catalog, labelSpecSchema, type Source } from '#libs/contracts';
+import { CatalogStore } from '#libs/store';
+import { StorageWatch } from '../storage/storage-watch.js';
+import { type AcceptOptions, GroupWriter } from './group-writer.js';
+
+/** The one way in: drafts from any connector become committed events. */
+@Injectable()
+export class Intake {
+  private readonly teaching = new WeakMap<Source, Source>();
+
+  constructor(
+    private readonly catalog: CatalogStore,
+    private readonly storage: StorageWatch,
+    private readonly writer: GroupWriter,
+  ) {}
+
+  /** Throws what `accept` would for a full disk (507) or a full buffer (503), before any work is done. */
+  assertOpen(): void {
+    this.storage.assertRoom();
+    this.writer.assertRoom();
+  }
+
+  /** Applies labels and entity rules. Resolves once committed, with the number of events that were not duplicates. */
+  async accept(source: Source, drafts: Draft[], options: AcceptOptions = {}): Promise<number> {
+    this.storage.assertRoom();
+    if (drafts.length === 0 && !options.alsoCommit) return 0;
+    if (!this.teaching.has(source)) this.teaching.set(source, withTeachingLabels(this.catalog.current, source));
+    return this.writer.write(applyLabels(this.teaching.get(source)!, drafts), options);
+  }
+}
+
+/** The two names that an entity rule learns from a source need no label specs of their own. */
+function withTeachingLabels({ entities }: Catalog, source: Source): Source {
+  const declared = source.config.labels ?? [];
+  const implied = [...entities.values()]
+    .flatMap(({ learn_from }) => (learn_from?.source === source.name ? [learn_from.alias, learn_from.name] : []))
+    .filter((name) => !declared.some((spec) => spec.name === name))
+    .map((name) => labelSpecSchema.parse({ name, field: name }));
+  return { ...source, config: { ...source.config, labels: [...implied, ...declared] } };
+}

@@ -1,0 +1,93 @@
+import { hash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import {
+  assertFewEnough,
+  assertSigned,
+  configOf,
+  connectors,
+  type Draft,
+  type Headers,
+  type PushConnector,
+  readJson,
+  readJsonOrText,
+  takesPosts,
+} from '#libs/connectors';
+import { type Caller, type Ingested, mayUse, Problem, type Source } from '#libs/contracts';
+import { claimFor, claimId, type Transaction } from '#libs/store';
+import { Intake } from '../intake/intake.js';
+import { Gate, signingOf } from './gate.js';
+
+const utf8 = new TextDecoder();
+
+class AlreadyStored extends Error {}
+
+/** A body posted to `/ingest`. */
+@Injectable()
+export class Posts {
+  constructor(
+    private readonly gate: Gate,
+    private readonly intake: Intake,
+  ) {}
+
+  async receive(keyOrName: string, body: Buffer, headers: Headers, caller: Caller | undefined): Promise<Ingested> {
+    const source = await this.gate.admit(keyOrName, caller, true);
+    const signing = signingOf(source);
+    if (signing) assertSigned(signing, body, headers);
+    const bypassCooldown = asksToBypass(headers, caller);
+    this.intake.assertOpen();
+    const { drafts, faults } = readDrafts(source, body, headers);
+    if (drafts.length === 0 && faults[0]) throw faults[0];
+    const key = headers['idempotency-key']?.toString();
+    const alsoCommit = key ? (tx: Transaction): Promise<void> => claimRequest(tx, source, key, body) : undefined;
+    const stored = await this.intake.accept(source, drafts, { bypassCooldown, alsoCommit }).catch((error: unknown) => {
+      if (error instanceof AlreadyStored) return 0;
+      throw error;
+    });
+    return {
+      ingested: drafts.length,
+      duplicates: drafts.length - stored || undefined,
+      skipped: faults.length || undefined,
+      detail: faults[0]?.message,
+    };
+  }
+}
+
+function asksToBypass(headers: Headers, caller: Caller | undefined): boolean {
+  const value = headers['x-firstlook-bypass-cooldown'] ?? headers['x-tares-bypass-cooldown'];
+  if (!value || !/^(true|1)$/i.test(value.toString())) return false;
+  if (!caller || !mayUse(caller, 'admin'))
+    throw new Problem(403, 'Only an admin can bypass a cooldown. Nothing was stored.');
+  return true;
+}
+
+function postConnector({ name, connector }: Source): PushConnector {
+  const found = connectors.get(connector);
+  if (takesPosts(found)) return found;
+  const hint = connector === 'otlp' ? ' Send to /v1/logs, /v1/traces or /v1/metrics.' : '';
+  throw new Problem(400, `The source "${name}" uses the ${connector} connector, which takes no posts here.${hint}`);
+}
+
+function readDrafts(source: Source, body: Buffer, headers: Headers): { drafts: Draft[]; faults: Problem[] } {
+  const connector = postConnector(source);
+  const config = configOf(connector, source);
+  const type = headers['content-type']?.toString() ?? '';
+  const text = utf8.decode(body);
+  const [drafts, faults]: [Draft[], Problem[]] = [[], []];
+  for (const item of /^application\/json\s*(;|$)/i.test(type) ? readJson(text) : readJsonOrText(text)) {
+    try {
+      for (const draft of connector.read(item, config, headers)) drafts.push(draft);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      faults.push(error);
+    }
+  }
+  assertFewEnough(drafts.length);
+  return { drafts, faults };
+}
+
+async function claimRequest(tx: Transaction, source: Source, key: string, body: Buffer): Promise<void> {
+  const digest = hash('sha256', body, 'base64');
+  const earlier = await claimFor(tx, claimId(source.name, 'request', key), digest);
+  if (earlier === digest) throw new AlreadyStored();
+  if (earlier) throw new Problem(422, 'This Idempotency-Key was used with another body. Give each post its own.');
+}

@@ -1,0 +1,43 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { connectors } from '#libs/connectors';
+import { DAY, durationMs, HOUR, MINUTE } from '#libs/contracts';
+import { Background, Config, log } from '#libs/platform';
+import { CatalogStore, Database, expireAlerts, expireAliases, expireClaims, Partitions } from '#libs/store';
+
+/** Makes partitions ahead of time, and drops what is older than `FIRSTLOOK_RETENTION`. */
+@Injectable()
+export class Retention implements OnApplicationBootstrap {
+  constructor(
+    private readonly config: Config,
+    private readonly background: Background,
+    private readonly catalog: CatalogStore,
+    private readonly database: Database,
+    private readonly partitions: Partitions,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.background.everyAsOwner('retention', MINUTE, () => this.sweep(Date.now()));
+  }
+
+  /** Says whether more is left to do. */
+  async sweep(now: number): Promise<boolean> {
+    const retention = durationMs(this.config.retention);
+    // Few enough partitions to plan queries fast, and short enough that little outlives the retention.
+    const span = retention >= 4 * DAY ? DAY : retention >= DAY ? 6 * HOUR : HOUR;
+    for (const time of [now, now + HOUR])
+      await this.database.transaction((tx) => this.partitions.cover(tx, time, span));
+    const cutoff = new Date(now - retention);
+    for (const partition of await this.partitions.dropUntil(cutoff.getTime()))
+      log.info({ partition }, 'dropped expired signals');
+    const polled = [...this.catalog.current.sources.values()].filter(
+      (source) => connectors.get(source.connector)?.mode === 'poll',
+    );
+    await expireAlerts(
+      this.database,
+      cutoff,
+      polled.map((source) => source.name),
+    );
+    await expireAliases(this.database, cutoff);
+    return expireClaims(this.database, cutoff);
+  }
+}
