@@ -2,3 +2,5 @@ export * from './agent-fields.js';
 export * from './decision.js';
 export * from './finding.js';
 export * from './notify.js';
+export * from './delivery.js';
+export * from './subscription.js';

@@ -1,17 +1,24 @@
 import type { StoreArea } from '../database/index.js';
 import { AnnouncementStore } from './announcement-store.js';
 import { DecisionStore } from './decision-store.js';
+import { DeliveryStore } from './delivery-store.js';
+import { Delivery } from './delivery.entity.js';
 import { FindingStore } from './finding-store.js';
 import { Finding } from './finding.entity.js';
 import { onCallMigration } from './migration.js';
+import { SubscriptionStore } from './subscription-store.js';
 
 export * from './announcement-store.js';
 export * from './decision-store.js';
+export * from './delivery-store.js';
+export * from './delivery.entity.js';
+export * from './destination.js';
 export * from './finding-store.js';
 export * from './finding.entity.js';
+export * from './subscription-store.js';
 
 export const onCallArea: StoreArea = {
-  entities: [Finding],
+  entities: [Delivery, Finding],
   migrations: [onCallMigration],
-  providers: [AnnouncementStore, DecisionStore, FindingStore],
+  providers: [AnnouncementStore, DecisionStore, DeliveryStore, FindingStore, SubscriptionStore],
 };

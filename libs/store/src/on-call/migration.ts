@@ -70,5 +70,50 @@ export const onCallMigration = sqlMigration(
     run_id text not null,
     approval_id text
   );
+
+  create table subscriptions (
+    id text primary key,
+    identity text not null unique,
+    trigger text,
+    project text,
+    url text not null,
+    public_only boolean not null,
+    key_id text,
+    created_by text not null,
+    created_at timestamptz not null default now()
+  );
+
+  create table deliveries (
+    id text primary key,
+    seq bigserial not null,
+    event text not null,
+    channel text not null,
+    target text not null,
+    lane text not null,
+    destination text not null,
+    notice json not null,
+    once text,
+    page_id text,
+    project text not null,
+    trigger text,
+    agent text,
+    key text,
+    firing_id text,
+    run_id text,
+    subscription_id text,
+    state text not null default 'pending',
+    attempts integer not null default 0,
+    max_attempts integer not null,
+    due_at timestamptz not null default now(),
+    error text,
+    receipt text,
+    created_at timestamptz not null default now(),
+    ended_at timestamptz
+  );
+  create unique index deliveries_by_seq on deliveries (seq);
+  create index deliveries_due on deliveries (lane, due_at, seq) where state = 'pending';
+  create index deliveries_by_page on deliveries (page_id, seq) where page_id is not null;
+  create index deliveries_by_run on deliveries (run_id) where run_id is not null;
+  create unique index deliveries_once on deliveries (lane, once) where once is not null;
   `,
 );
