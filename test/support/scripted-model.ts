@@ -1,0 +1,103 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { anthropicWire } from './model-wire/anthropic.js';
+import { openAiWire } from './model-wire/openai.js';
+
+export const say = (text) => ({ type: 'text', text });
+
+/** `input` may be a string, for arguments that are not JSON. `extra` is put on the call as it is. */
+export const call = (name, input = {}, extra = {}) => ({
+  type: 'tool_use',
+  id: `call_${randomBytes(6).toString('hex')}`,
+  name,
+  input,
+  ...extra,
+});
+
+export const conclude = (fields = {}) =>
+  call('conclude', { outcome: 'finding', summary: 'Old logs fill the volume.', verdict: 'rca', ...fields });
+
+export const think = (thinking) => ({ type: 'thinking', thinking, signature: randomBytes(12).toString('base64') });
+
+/** A script that gives these answers in turn, and then stays on the last. */
+export const inTurn =
+  (...answers) =>
+  ({ turn }) =>
+    answers[Math.min(turn, answers.length - 1)];
+
+export const never = () => new Promise(() => {});
+
+const WIRES = { '/v1/messages': anthropicWire, '/v1/chat/completions': openAiWire };
+
+/**
+ * A model on loopback that speaks Anthropic's Messages API and OpenAI's Chat Completions, and answers 400 to what
+ * they refuse.
+ *
+ * A script is a function of the request, in either format:
+ * `{turn, system, first, last, results, tools, body, headers, at}`. `turn` counts the model's earlier replies, `first`
+ * is the first message, `last` is all the text since the last reply, `results` are that turn's tool results as
+ * `{text, isError}`, and `tools` are the names it may call. It answers with a block or a list of blocks, with
+ * `{content, cutOff, refused, usage}`, or with `{status, headers, message}` for an error.
+ */
+export class ScriptedModel {
+  url = '';
+  /** Every request that was answered 400 for its form. */
+  refusals = [];
+  scripts = new Map();
+  server = http.createServer((request, response) => void this.handle(request, response));
+
+  /** `fallback` answers the agents that have no script of their own. */
+  constructor(readonly fallback = undefined) {}
+
+  async start() {
+    await once(this.server.listen(0, '127.0.0.1').unref(), 'listening');
+    this.url = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+    return this;
+  }
+
+  async stop() {
+    this.server.closeAllConnections();
+    await new Promise((resolve) => this.server.close(resolve));
+  }
+
+  /** The environment that makes it Firstlook's default provider. */
+  get env() {
+    return { ANTHROPIC_BASE_URL: this.url, ANTHROPIC_API_KEY: 'scripted-model-key' };
+  }
+
+  /** Give `prompt` to an agent, and `answer` is its model. `requests` fills as they come. */
+  script(answer) {
+    const script = { answer, requests: [], prompt: `Take a first look. (script ${this.scripts.size})` };
+    this.scripts.set(String(this.scripts.size), script);
+    return script;
+  }
+
+  async handle(request, response) {
+    const send = (status, body, headers = {}) =>
+      response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+    if (request.url === '/v1/models') return send(200, { object: 'list', data: [{ id: 'scripted' }] });
+    const wire = WIRES[request.url];
+    if (!wire) return send(404, { error: { message: 'no such route' } });
+    const chunks = await request.toArray().catch(() => undefined);
+    if (!chunks) return;
+    const body = JSON.parse(Buffer.concat(chunks).toString());
+
+    const fault = wire.fault(body);
+    if (fault) {
+      this.refusals.push(fault);
+      return send(400, wire.error(fault));
+    }
+    const seen = { ...wire.read(body), body, headers: request.headers, at: Date.now() };
+    const script = this.scripts.get(/\(script (\d+)\)/.exec(seen.system)?.[1]);
+    script?.requests.push(seen);
+    const answer = await (script?.answer ?? this.fallback)?.(seen);
+    if (!answer) return send(400, wire.error('no script answers this request'));
+    if (answer.status) return send(answer.status, wire.error(answer.message ?? 'scripted error'), answer.headers);
+    const usage = { input: Math.ceil(JSON.stringify(body).length / 4), output: 50, cached: 0, ...answer.usage };
+    return send(200, wire.reply(body, { ...answer, content: answer.content ?? [answer].flat(), usage }));
+  }
+}
+
+export const startModel = (fallback = undefined) => new ScriptedModel(fallback).start();
