@@ -27,7 +27,7 @@ export type Verdict = z.infer<typeof describedVerdictSchema>;
 const verdictSchema = z
   .union([describedVerdictSchema, verdictWordSchema])
   .transform((entry) => (typeof entry === 'string' ? { verdict: entry, when: '' } : entry))
-  .pipe(describedVerdictSchema);
+  .pipe(z.object({ verdict: z.string(), when: z.string() }));
 
 export const handoffSchema = z.strictObject({
   verdict: verdictWordSchema.describe('A finding with this verdict starts the other agent.'),

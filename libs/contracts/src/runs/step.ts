@@ -24,7 +24,7 @@ const conclusionSchema = z.object({
   failing: z.string().optional(),
   likely_cause: z.string().optional(),
   produced: z.array(z.string()).optional(),
-  unrelated: z.array(z.string()).optional(),
+  split_off: z.array(z.string()).optional(),
 });
 export type Conclusion = z.infer<typeof conclusionSchema>;
 

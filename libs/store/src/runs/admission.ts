@@ -30,11 +30,11 @@ export async function runsInFlight(tx: Transaction, agent: string, keys: string[
 
 /** One agent's share of an admission, under its lock. The answer is in the order asked. */
 export async function admitFor(tx: Transaction, agent: Agent, wanted: NewRun[], dailyCap: number): Promise<Run[]> {
-  const firings = wanted.flatMap((run) => run.dispatch_id ?? []);
-  const before = await tx.query<Run>('select * from runs where agent = $1 and dispatch_id = any($2)', [
-    agent.name,
-    firings,
-  ]);
+  const firings = wanted.flatMap((run) => ownFiring(run) ?? []);
+  const before = await tx.query<Run>(
+    'select * from runs where agent = $1 and dispatch_id = any($2) and parent_run_id is null',
+    [agent.name, firings],
+  );
   const inFlight = await runsInFlight(
     tx,
     agent.name,
@@ -48,12 +48,13 @@ export async function admitFor(tx: Transaction, agent: Agent, wanted: NewRun[], 
   const rows: object[] = [];
   const ids = wanted.map((run) => {
     const busy = idBySubject.get(subjectOf(run));
-    const existing = (run.dispatch_id && idByFiring.get(run.dispatch_id)) || (run.woken_by !== 'handoff' && busy);
+    const firing = ownFiring(run);
+    const existing = (firing && idByFiring.get(firing)) || (run.woken_by !== 'handoff' && busy);
     if (existing) return existing;
     const cap = handoffCap(run, busy) ?? overBudget ?? (left > 0 ? undefined : dailyCapReached(agent, dailyCap));
     const id = `run_${randomHex(12)}`;
     rows.push({ ...run, ...cap, id });
-    if (run.dispatch_id) idByFiring.set(run.dispatch_id, id);
+    if (firing) idByFiring.set(firing, id);
     if (!cap) {
       left -= 1;
       idBySubject.set(subjectOf(run), id);
@@ -64,6 +65,11 @@ export async function admitFor(tx: Transaction, agent: Agent, wanted: NewRun[], 
     [...before, ...inFlight.values(), ...(await insert(tx, agent, rows))].map((run) => [run.id, run]),
   );
   return ids.map((id) => byId.get(id)!);
+}
+
+/** A handoff or a rerun carries its parent's firing too, but was not started by it. */
+function ownFiring(run: NewRun): string | undefined {
+  return run.parent_run_id ? undefined : (run.dispatch_id ?? undefined);
 }
 
 function handoffCap({ agent, depth = 0 }: NewRun, busy: string | undefined): Cap | undefined {

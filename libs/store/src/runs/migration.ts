@@ -23,6 +23,7 @@ export const runsMigration = sqlMigration(
     labels jsonb not null default '{}',
     affected text[] not null default '{}',
     split_off text[] not null default '{}',
+    signs text[] not null default '{}',
 
     status text not null,
     claim int not null default 0,
@@ -45,6 +46,8 @@ export const runsMigration = sqlMigration(
     error text,
     warnings text[] not null default '{}',
     results jsonb not null default '[]',
+    delivery text,
+    delivery_error text,
 
     rounds int not null default 0,
     max_rounds int not null,
@@ -74,7 +77,8 @@ export const runsMigration = sqlMigration(
   create index runs_by_project on runs (project, seq);
   create index runs_by_status on runs (status, agent, seq);
   create index runs_by_parent on runs (parent_run_id) where parent_run_id is not null;
-  create unique index runs_by_firing on runs (dispatch_id, agent);
+  create index runs_by_firing on runs (dispatch_id);
+  create unique index runs_once_per_firing on runs (agent, dispatch_id) where parent_run_id is null;
   create index runs_counted on runs (agent, created_at) where capped_by is null;
 
   create table run_steps (

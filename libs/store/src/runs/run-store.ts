@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type Catalog, Problem } from '#libs/contracts';
-import type { Transaction } from '../database/index.js';
+import { notify, type Transaction } from '../database/index.js';
 import { admitFor, lockAgents, type NewRun } from './admission.js';
 import type { Run } from './run.entity.js';
 
@@ -22,6 +22,7 @@ export class RunStore {
       const runs = await admitFor(tx, agent, own, agent.daily_cap ?? defaultDailyCap);
       own.forEach((run, index) => admitted.set(run, runs[index]!));
     }
+    await notify(tx, 'runs');
     return wanted.map((run) => admitted.get(run)!);
   }
 }

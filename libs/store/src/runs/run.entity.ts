@@ -1,10 +1,6 @@
 import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
 import type { RunRecord, RunStatus } from '#libs/contracts';
 
-const optional = { nullable: true };
-const list = { array: true, default: '{}' };
-const count = { default: 0 };
-
 /** The fields that the API shows are described in `runSchema`. */
 @Entity('runs')
 @Index('runs_by_seq', ['seq'], { unique: true })
@@ -14,75 +10,80 @@ const count = { default: 0 };
 @Index('runs_by_project', ['project', 'seq'])
 @Index('runs_by_status', ['status', 'agent', 'seq'])
 @Index('runs_by_parent', ['parent_run_id'], { where: 'parent_run_id is not null' })
-@Index('runs_by_firing', ['dispatch_id', 'agent'], { unique: true })
+@Index('runs_by_firing', ['dispatch_id'])
+@Index('runs_once_per_firing', ['agent', 'dispatch_id'], { unique: true, where: 'parent_run_id is null' })
 @Index('runs_counted', ['agent', 'created_at'], { where: 'capped_by is null' })
 export class Run implements RunRecord {
   @PrimaryColumn('text') id!: string;
   @Column({ type: 'bigint', generated: 'increment' }) seq!: number;
   @Column('text') agent!: string;
-  @Column('text', optional) trigger!: string | null;
-  @Column('text', optional) dispatch_id!: string | null;
+  @Column('text', { nullable: true }) trigger!: string | null;
+  @Column('text', { nullable: true }) dispatch_id!: string | null;
   @Column('text') woken_by!: RunRecord['woken_by'];
   @Column('text') why!: string;
   /** What the run is handed beside the brief: a schedule's tables, or the finding that was handed off. */
-  @Column('text', optional) summary!: string | null;
-  @Column('text', optional) parent_run_id!: string | null;
-  @Column('text', optional) handed_by!: string | null;
+  @Column('text', { nullable: true }) summary!: string | null;
+  @Column('text', { nullable: true }) parent_run_id!: string | null;
+  @Column('text', { nullable: true }) handed_by!: string | null;
   /** The handoffs in a row that led to it. */
-  @Column('int', count) depth!: number;
+  @Column('int', { default: 0 }) depth!: number;
   /** The first of `projects`, under which it is listed. */
   @Column('text') project!: string;
   /** The projects whose sources it may read. */
   @Column('text', { array: true }) projects!: string[];
   @Column('text') key!: string;
-  @Column('text', optional) key_label!: string | null;
+  @Column('text', { nullable: true }) key_label!: string | null;
   @Column('jsonb', { default: {} }) series!: Record<string, string>;
   @Column('jsonb', { default: {} }) labels!: Record<string, string>;
-  @Column('text', list) affected!: string[];
-  @Column('text', list) split_off!: string[];
+  @Column('text', { array: true, default: '{}' }) affected!: string[];
+  @Column('text', { array: true, default: '{}' }) split_off!: string[];
+  /** What its brief showed, to tell whether a later firing brings anything new. */
+  @Column('text', { array: true, default: '{}' }) signs!: string[];
 
   @Column('text') status!: RunStatus;
   /** Rises whenever the run changes hands. A worker's writes carry it, so those of an earlier holder miss. */
-  @Column('int', count) claim!: number;
-  @Column('timestamptz', optional) claimed_until!: Date | null;
+  @Column('int', { default: 0 }) claim!: number;
+  @Column('timestamptz', { nullable: true }) claimed_until!: Date | null;
   /** Claims that lapsed since the last stored step. */
-  @Column('int', count) lapses!: number;
-  @Column('int', count) step_count!: number;
+  @Column('int', { default: 0 }) lapses!: number;
+  @Column('int', { default: 0 }) step_count!: number;
 
-  @Column('text', optional) capped_by!: RunRecord['capped_by'];
-  @Column('text', optional) outcome!: RunRecord['outcome'];
-  @Column('text', optional) finding_id!: string | null;
-  @Column('text', optional) finding!: string | null;
-  @Column('text', optional) verdict!: string | null;
-  @Column('text', optional) headline!: string | null;
-  @Column('text', optional) next_step!: string | null;
-  @Column('text', optional) what_changed!: string | null;
-  @Column('timestamptz', optional) since_at!: Date | null;
-  @Column('text', optional) failing!: string | null;
-  @Column('text', optional) likely_cause!: string | null;
-  @Column('text', optional) partial_note!: string | null;
-  @Column('text', optional) error!: string | null;
-  @Column('text', list) warnings!: string[];
+  @Column('text', { nullable: true }) capped_by!: RunRecord['capped_by'];
+  @Column('text', { nullable: true }) outcome!: RunRecord['outcome'];
+  @Column('text', { nullable: true }) finding_id!: string | null;
+  @Column('text', { nullable: true }) finding!: string | null;
+  @Column('text', { nullable: true }) verdict!: string | null;
+  @Column('text', { nullable: true }) headline!: string | null;
+  @Column('text', { nullable: true }) next_step!: string | null;
+  @Column('text', { nullable: true }) what_changed!: string | null;
+  @Column('timestamptz', { nullable: true }) since_at!: Date | null;
+  @Column('text', { nullable: true }) failing!: string | null;
+  @Column('text', { nullable: true }) likely_cause!: string | null;
+  @Column('text', { nullable: true }) partial_note!: string | null;
+  @Column('text', { nullable: true }) error!: string | null;
+  @Column('text', { array: true, default: '{}' }) warnings!: string[];
   @Column('jsonb', { default: [] }) results!: RunRecord['results'];
+  @Column('text', { nullable: true }) delivery!: string | null;
+  @Column('text', { nullable: true }) delivery_error!: string | null;
 
-  @Column('int', count) rounds!: number;
+  @Column('int', { default: 0 }) rounds!: number;
   @Column('int') max_rounds!: number;
-  @Column('int', count) tool_calls!: number;
-  @Column('text', list) external_tools!: string[];
-  @Column('text', list) skipped_servers!: string[];
-  @Column('text', list) skills!: string[];
-  @Column('text', optional) provider!: string | null;
-  @Column('text', optional) model!: string | null;
+  @Column('int', { default: 0 }) tool_calls!: number;
+  @Column('text', { array: true, default: '{}' }) external_tools!: string[];
+  @Column('text', { array: true, default: '{}' }) skipped_servers!: string[];
+  @Column('text', { array: true, default: '{}' }) skills!: string[];
+  @Column('text', { nullable: true }) provider!: string | null;
+  @Column('text', { nullable: true }) model!: string | null;
   @Column('text') prompt_hash!: string;
-  @Column('int', count) input_tokens!: number;
-  @Column('int', count) output_tokens!: number;
-  @Column('int', count) cache_creation_input_tokens!: number;
-  @Column('int', count) cache_read_input_tokens!: number;
-  @Column('float8', optional) cost_usd!: number | null;
+  @Column('int', { default: 0 }) input_tokens!: number;
+  @Column('int', { default: 0 }) output_tokens!: number;
+  @Column('int', { default: 0 }) cache_creation_input_tokens!: number;
+  @Column('int', { default: 0 }) cache_read_input_tokens!: number;
+  @Column('float8', { nullable: true }) cost_usd!: number | null;
 
-  @Column('timestamptz', optional) signal_at!: Date | null;
+  @Column('timestamptz', { nullable: true }) signal_at!: Date | null;
   @Column('timestamptz', { default: () => 'now()' }) created_at!: Date;
-  @Column('timestamptz', optional) started_at!: Date | null;
-  @Column('timestamptz', optional) finished_at!: Date | null;
-  @Column('float8', optional) duration_ms!: number | null;
+  @Column('timestamptz', { nullable: true }) started_at!: Date | null;
+  @Column('timestamptz', { nullable: true }) finished_at!: Date | null;
+  @Column('float8', { nullable: true }) duration_ms!: number | null;
 }
