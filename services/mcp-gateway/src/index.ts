@@ -1,7 +1,24 @@
+import { once } from 'node:events';
 import { Module } from '@nestjs/common';
-import type { Service } from '#libs/platform';
+import { Config, type Service } from '#libs/platform';
+import { Api } from './api.js';
+import { McpController } from './mcp.controller.js';
 
-@Module({ imports: [] })
-class GatewayModule {}
+@Module({ controllers: [McpController] })
+class GatewayModule {
+  constructor(config: Config) {
+    if (!config.url) throw new Error("Set FIRSTLOOK_URL to the address of Firstlook's API.");
+  }
+}
 
 export const service: Service = { module: GatewayModule, usesDatabase: false };
+
+/** Serves one desktop client, with one token, until it closes standard input. */
+export async function serveStdio(url: string, token: string): Promise<void> {
+  const [{ createMcpServer }, { StdioServerTransport }] = await Promise.all([
+    import('./server.js'),
+    import('@modelcontextprotocol/sdk/server/stdio.js'),
+  ]);
+  await createMcpServer(new Api(url, token)).connect(new StdioServerTransport());
+  await once(process.stdin, 'end');
+}

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable, Logger, type OnModuleInit } from '@nestjs/common';
-import { type Catalog, type CatalogSection, describeError, type Source } from '#libs/contracts';
+import { type Catalog, type CatalogSection, DEFAULT_PROJECT, describeError, type Source } from '#libs/contracts';
 import {
   Database,
   Notifications,
@@ -125,6 +125,13 @@ export class CatalogStore implements OnModuleInit {
 /** 128 random bits: in a URL, it is all that a sender needs. */
 export function newIngestKey(connector: string): string {
   return `${connector}-${randomHex(32)}`;
+}
+
+/** What a new instance holds: the default project. */
+export function newCatalog(): Catalog {
+  const [name, now] = [DEFAULT_PROJECT, new Date()];
+  const project = { id: 'default', name, template: 'default' as const, goal: '', created_at: now, updated_at: now };
+  return { ...emptyCatalog(0), projects: new Map([[name, project]]) };
 }
 
 function emptyCatalog(version: number): Catalog {

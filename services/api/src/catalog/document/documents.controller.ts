@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Header, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiResponse } from '@nestjs/swagger';
-import type { z } from 'zod';
+import { z } from 'zod';
 import {
   type CatalogDiff,
   catalogDiffSchema,
@@ -12,6 +12,7 @@ import {
 } from '#libs/contracts';
 import { Access, Answers } from '#libs/platform';
 import { CatalogStore } from '#libs/store';
+import { catalogJsonSchema } from '../schema/json-schema.js';
 import { Documents } from './documents.js';
 import { exportCatalog } from './export.js';
 
@@ -38,6 +39,12 @@ export class DocumentsController {
   @Answers(catalogDiffSchema, 'What an import would change')
   diff(@Body({ schema: catalogRequestSchema }) request: CatalogRequest): Promise<CatalogDiff> {
     return this.documents.diff(request);
+  }
+
+  @Get('schema')
+  @Answers(z.looseObject({}), 'A JSON Schema of the catalog, for editors')
+  schema(): object {
+    return catalogJsonSchema();
   }
 
   @Get('export')

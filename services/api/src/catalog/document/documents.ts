@@ -8,7 +8,7 @@ import {
   describeError,
 } from '#libs/contracts';
 import { Config, log } from '#libs/platform';
-import { CatalogStore } from '#libs/store';
+import { CatalogStore, newCatalog } from '#libs/store';
 import type { Edit } from '../editing/edit.js';
 import { applyDocument } from './apply.js';
 import { describeChange } from './diff.js';
@@ -63,6 +63,11 @@ export class Documents implements OnModuleInit {
   private async rehearse({ yaml, mode }: CatalogRequest): Promise<Edit> {
     return applyDocument(await this.store.fresh(), await readDocument(yaml), mode);
   }
+}
+
+/** Checks a document on its own, as if nothing were stored. */
+export async function checkCatalog(yaml: string): Promise<CatalogSummary> {
+  return summaryOf(applyDocument(newCatalog(), await readDocument(yaml), 'merge'), []);
 }
 
 function summaryOf(edit: Edit, warnings: string[]): CatalogSummary {

@@ -1,0 +1,47 @@
+import type { z } from 'zod';
+import { connectors } from '#libs/connectors';
+import { CATALOG_SECTIONS, type CatalogSection } from '#libs/contracts';
+import { SECTIONS } from './sections.js';
+import { jsonSchemaOf } from './shape.js';
+import { sourceJsonSchema } from './source.js';
+import { isMap } from './values.js';
+
+type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+/** For editors: completion, descriptions and early marks. An import checks more, such as references. */
+export function catalogJsonSchema(): JsonSchema {
+  const sections = CATALOG_SECTIONS.map((section) => [section, { type: 'array', items: entrySchema(section) }]);
+  const schema = {
+    $schema: 'https://json-schema.org/draft/2020-12/schema',
+    title: 'Firstlook catalog',
+    type: 'object',
+    properties: Object.fromEntries(sections) as object,
+    patternProperties: { '^x-': { description: 'Ignored: a place for YAML anchors.' } },
+    additionalProperties: false,
+  };
+  return JSON.parse(JSON.stringify(schema, withOptionalSecrets)) as JsonSchema;
+}
+
+function entrySchema(section: CatalogSection): JsonSchema {
+  const schema = jsonSchemaOf(SECTIONS[section].schema);
+  if (section !== 'sources') return schema;
+  return {
+    ...schema,
+    properties: {
+      ...schema.properties,
+      connector: { enum: [...connectors.keys()] },
+      project: { type: 'string', description: 'One project, in place of `projects`.' },
+    },
+    allOf: [...connectors.values()].map((connector) => ({
+      if: { properties: { connector: { const: connector.name } }, required: ['connector'] },
+      then: { properties: { config: sourceJsonSchema(connector).properties!.config! } },
+    })),
+  };
+}
+
+/** An export leaves secrets out, and is still a valid catalog for the instance that holds them. */
+function withOptionalSecrets(_key: string, value: unknown): unknown {
+  if (!isMap(value) || !Array.isArray(value.required)) return value;
+  const { properties = {}, required = [] } = value as JsonSchema;
+  return { ...value, required: required.filter((key) => !(properties[key] as JsonSchema | undefined)?.writeOnly) };
+}

@@ -1,0 +1,47 @@
+import { Controller, Delete, Get, Post, Req, Res } from '@nestjs/common';
+import { ApiExcludeController } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Access, Config, tokenOf } from '#libs/platform';
+import { Api } from './api.js';
+
+/** The routes are `public` to this process only: a gateway on its own has no keys, so the API checks the token. */
+@ApiExcludeController()
+@Controller('mcp')
+export class McpController {
+  constructor(private readonly config: Config) {}
+
+  @Post()
+  @Access('public')
+  async call(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    const api = await this.admit(request);
+    const { answerOverHttp } = await import('./server.js');
+    const headers = new Headers({ accept: 'application/json, text/event-stream', 'content-type': 'application/json' });
+    const version = request.headers['mcp-protocol-version'];
+    if (typeof version === 'string') headers.set('mcp-protocol-version', version);
+    const message = new Request('http://gateway/mcp', { method: 'POST', headers });
+    await reply.send(await answerOverHttp(api, message, request.body ?? null));
+  }
+
+  @Get()
+  @Access('public')
+  openStream(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    return this.refuseSession(request, reply);
+  }
+
+  @Delete()
+  @Access('public')
+  endSession(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    return this.refuseSession(request, reply);
+  }
+
+  private async refuseSession(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+    await this.admit(request);
+    await reply.code(405).header('allow', 'POST').send({ detail: 'This MCP server keeps no session. Use POST.' });
+  }
+
+  private async admit(request: FastifyRequest): Promise<Api> {
+    const api = new Api(this.config.url!, tokenOf(request.headers) ?? '');
+    if (!request.caller) await api.get('/api/whoami');
+    return api;
+  }
+}
