@@ -12,7 +12,9 @@ export class Api {
   ) {}
 
   get<Answer = unknown>(path: string, query: Query = {}): Promise<Answer> {
-    const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+    const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
+      value ? [[name, String(value)]] : [],
+    );
     return this.send('GET', `${path}?${new URLSearchParams(given).toString()}`);
   }
 
