@@ -1,9 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { addActivityCommands } from './activity/commands.js';
 import { addBackupCommands } from './backup/commands.js';
+import { addCatalogCommands } from './catalog/commands.js';
+import { addHealthCommands } from './health/commands.js';
 import { addServerCommands } from './server/commands.js';
 import { examples } from './terminal/options.js';
-import { note } from './terminal/output.js';
+import { note, print } from './terminal/output.js';
 
 // Each command imports its code when it runs, so that help does not wait for the server's modules.
 const manifest = new URL('../../../../package.json', import.meta.url);
@@ -13,6 +16,9 @@ const program = new Command('firstlook')
   .addHelpText('after', examples('up --open', 'catalog apply catalog.yaml', 'findings', 'help run'))
   .exitOverride();
 addServerCommands(program);
+addCatalogCommands(program);
+addActivityCommands(program);
+addHealthCommands(program);
 addBackupCommands(program);
 
 // A reader that has had enough, such as `head`, or a terminal that was closed, is no failure.
@@ -24,7 +30,9 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    note((await import('#libs/contracts')).describeError(error));
+    const detail = (await import('#libs/contracts')).describeError(error);
+    note(detail);
+    if (process.argv.includes('--json')) print(JSON.stringify({ ok: false, detail }));
     process.exitCode = 1;
   }
 }

@@ -1,6 +1,7 @@
-import { Argument, type Command } from 'commander';
-import { dataDirOption, examples, portOption } from '../terminal/options.js';
+import { Argument, type Command, Option } from 'commander';
+import { dataDirOption, examples, portOption, withInstanceOptions } from '../terminal/options.js';
 import type { ServerOptions } from './compose.js';
+import type { McpOptions } from './mcp.js';
 import { SERVICE_NAMES, type ServiceName } from './service-names.js';
 import type { UpOptions } from './up.js';
 
@@ -35,4 +36,12 @@ export function addServerCommands(program: Command): void {
     )
     .addHelpText('after', examples('serve ingest --host 0.0.0.0 --port 8080'))
     .action(async (name: ServiceName, options: ServerOptions) => (await import('./serve.js')).serve(name, options));
+
+  withInstanceOptions(program.command('mcp'))
+    .description('run the MCP gateway alone, in front of an instance')
+    .addOption(new Option('--transport <kind>', 'stdio is for desktop clients').choices(['streamable-http', 'http', 'stdio']).default('streamable-http'))
+    .addOption(portOption(8788))
+    .option(...HOST)
+    .addHelpText('after', examples('mcp --transport stdio', 'mcp --port 8788 --url https://firstlook.example.com'))
+    .action(async (options: McpOptions) => (await import('./mcp.js')).mcp(options));
 }

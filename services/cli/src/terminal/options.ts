@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  firstlook ${line}`).join('\n')}`;
@@ -21,4 +21,19 @@ export function dataDirOption(): Option {
 
 export function jsonOption(): Option {
   return new Option('--json', 'print JSON');
+}
+
+/** Adds the ways to name an instance. */
+export function withInstanceOptions(command: Command): Command {
+  return command
+    .option('--url <url>', 'the instance (default: the one on the data folder)')
+    .option('--token <token>', 'its admin token or an API key')
+    .addOption(dataDirOption());
+}
+
+/** A command that talks to a running instance. */
+export function clientCommand(parent: Command, usage: string, description: string, ...shown: string[]): Command {
+  return withInstanceOptions(parent.command(usage).description(description))
+    .addOption(jsonOption())
+    .addHelpText('after', examples(...shown));
 }
