@@ -51,6 +51,13 @@ export class EventStore {
     });
     return events.map((event) => event.id ?? 0);
   }
+
+  /** Deletes a source's events and the state of its alerts. */
+  async purge(tx: Transaction, source: string): Promise<void> {
+    for (const table of ['signals', 'kept_events', 'alerts']) {
+      await tx.query(`delete from ${table} where source = $1`, [source]);
+    }
+  }
 }
 
 function claimOf({ source, dedupeId }: NewEvent): string {

@@ -27,7 +27,7 @@ export class Gate {
   }
 
   /** Looked up by hash, so that the time it takes says nothing about a key. */
-  byKey(catalog: Catalog, key: string): Source | undefined {
+  private byKey(catalog: Catalog, key: string): Source | undefined {
     if (!this.keys.has(catalog)) {
       const keyed = [...catalog.sources.values()].filter((source) => source.ingest_key);
       this.keys.set(catalog, new Map(keyed.map((source) => [hash('sha256', source.ingest_key!), source])));
