@@ -1,10 +1,16 @@
 import { Module } from '@nestjs/common';
 import { Briefs } from './brief/briefs.js';
+import { EvidenceRollup } from './counts/rollup.js';
 import { Evidence } from './evidence.js';
+import { Charts } from './explore/charts.js';
+import { EntityDirectory } from './explore/entity-directory.js';
+import { EventBrowser } from './explore/event-browser.js';
 import { AgentRead } from './read/agent-read.js';
 import { Timeline } from './read/timeline.js';
 import { Selections } from './selection/selections.js';
 import { Stats } from './stats/stats.js';
 
-@Module({ providers: [AgentRead, Briefs, Evidence, Selections, Stats, Timeline], exports: [Evidence] })
+const offered = [Charts, EntityDirectory, EventBrowser, Evidence, EvidenceRollup];
+
+@Module({ providers: [...offered, AgentRead, Briefs, Selections, Stats, Timeline], exports: offered })
 export class EvidenceModule {}

@@ -1,6 +1,10 @@
 export * from './brief/subject.js';
+export * from './counts/rollup.js';
 export * from './evidence.js';
 export * from './evidence.module.js';
+export * from './explore/charts.js';
+export { EntityDirectory } from './explore/entity-directory.js';
+export * from './explore/event-browser.js';
 export * from './selection/filter-sql.js';
 export * from './selection/sql-params.js';
 export { describeChange } from './stats/stats.js';

@@ -1,4 +1,5 @@
 export * from './brief.js';
+export * from './explore.js';
 export * from './read.js';
 export * from './selector.js';
 export * from './stats.js';

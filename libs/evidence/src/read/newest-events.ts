@@ -1,5 +1,6 @@
-import type { StoredEvent } from '#libs/contracts';
+import type { EventView } from '#libs/contracts';
 import type { Sql } from '#libs/store';
+import { groupBy, shareFairly } from '../lists.js';
 import { containsSql } from '../selection/filter-sql.js';
 import { keptSql } from '../selection/kept-sql.js';
 import { type Period, periodSql } from '../selection/period.js';
@@ -7,10 +8,7 @@ import { type Lane, matchSql, type Selection } from '../selection/selection.js';
 import { SqlParams } from '../selection/sql-params.js';
 
 export const EVENT_COLUMNS = 'id, at, source, kind, key, type, text, labels, numbers';
-export type EventRow = Pick<
-  StoredEvent,
-  'id' | 'at' | 'source' | 'kind' | 'key' | 'type' | 'text' | 'labels' | 'numbers'
->;
+export type EventRow = EventView;
 
 export interface Search {
   period: Period;
@@ -35,23 +33,10 @@ export async function newestEvents(sql: Sql, selection: Selection, search: Searc
     newestKept(sql, selection, search),
     ...selection.lanes.map((lane) => newestInLane(sql, lane, search)),
   ]);
-  const bySource = new Map<string, EventRow[]>();
-  for (const event of found.flatMap(({ events }) => events).sort(newestFirst)) {
-    if (!bySource.has(event.source)) bySource.set(event.source, []);
-    bySource.get(event.source)!.push(event);
-  }
+  const bySource = groupBy(found.flatMap(({ events }) => events).sort(newestFirst), ({ source }) => source);
   const events = shareFairly([...bySource.values()], search.limit).sort((a, b) => newestFirst(b, a));
   const matched = found.reduce((sum, { events, leftOut }) => sum + events.length + leftOut, 0);
   return { events, leftOut: matched - events.length, uncounted: found.some(({ uncounted }) => uncounted) };
-}
-
-/** Takes from the front of each list in turn, so that a quiet list is shown whole beside a loud one. */
-export function shareFairly<Item>(lists: Item[][], limit: number): Item[] {
-  const turns = lists.flatMap((list) => list.map((item, turn) => ({ item, turn })));
-  return turns
-    .sort((a, b) => a.turn - b.turn)
-    .slice(0, limit)
-    .map(({ item }) => item);
 }
 
 export function newestFirst(a: { at: Date; id: number }, b: { at: Date; id: number }): number {

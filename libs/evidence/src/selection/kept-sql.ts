@@ -19,7 +19,9 @@ export function keptVisibleSql({ named, projects }: Visible, params: SqlParams):
 }
 
 function seenSql(sources: string): string {
-  return `exists (select from signals where signals.key = kept.key and signals.source = any(${sources}))`;
+  const seenIn = (table: string): string =>
+    `exists (select from ${table} as seen where seen.key = kept.key and seen.source = any(${sources}) offset 0)`;
+  return `(${seenIn('entity_directory')} or ${seenIn('signals')})`;
 }
 
 /** A selection's findings, memories and references, whichever of its labels names the entity. As a subquery. */

@@ -1,4 +1,4 @@
-import { durationMs } from '#libs/contracts';
+import { durationMs, MINUTE } from '#libs/contracts';
 import { MAX_CLOCK_LEAD } from '#libs/store';
 import type { SqlParams } from './sql-params.js';
 
@@ -13,13 +13,23 @@ export interface Window extends Period {
   /** The window's end as people see it. When that is the present, `until` lies past it, for clocks that run fast. */
   now: Date;
   beforeSince: Date;
+  /** Metrics are sampled rarely, so in a short window they are compared with a longer past. */
+  historySince: Date;
 }
+
+const METRIC_HISTORY = 15 * MINUTE;
 
 export function windowOf(length: string, until?: string | Date | null): Window {
   const ms = durationMs(length);
   const now = until ? new Date(until) : new Date();
   const shifted = (by: number): Date => new Date(now.getTime() + by);
-  return { now, since: shifted(-ms), beforeSince: shifted(-2 * ms), until: shifted(until ? 1 : MAX_CLOCK_LEAD + 1) };
+  return {
+    now,
+    until: shifted(until ? 1 : MAX_CLOCK_LEAD + 1),
+    since: shifted(-ms),
+    beforeSince: shifted(-2 * ms),
+    historySince: shifted(-ms - Math.max(ms, METRIC_HISTORY)),
+  };
 }
 
 export function bothWindows({ beforeSince, until }: Window): Period {

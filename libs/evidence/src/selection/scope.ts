@@ -10,6 +10,7 @@ import {
 
 /** A scope, checked against the catalog. */
 export interface Visible {
+  catalog: Catalog;
   /** The sources whose signals may be shown. */
   sources: Stamped<Source>[];
   /** Set when the caller named sources, which then also bound findings and memories. */
@@ -30,7 +31,7 @@ export function visibleIn(catalog: Catalog, { projects, sources }: EvidenceScope
       throw new Problem(403, `Source "${name}" is outside this project. It has: ${known}.`);
     throw new Problem(404, `There is no source "${name}". The sources are: ${known}.`);
   }
-  return { sources: allowed.filter(({ name }) => named?.includes(name) ?? true), named, projects: confined };
+  return { catalog, sources: allowed.filter(({ name }) => named?.includes(name) ?? true), named, projects: confined };
 }
 
 export function sourceNames({ sources }: Visible): string[] {

@@ -1,5 +1,6 @@
-import type { Selector, Source, Stamped } from '#libs/contracts';
-import { asNumber } from './filter-sql.js';
+import { type Catalog, primaryLabelOf, type Selector, type Source, type Stamped } from '#libs/contracts';
+import { entityLabel, MAX_CLOCK_LEAD } from '#libs/store';
+import { asNumber, fieldSql } from './filter-sql.js';
 import type { Visible } from './scope.js';
 import type { SqlParams } from './sql-params.js';
 
@@ -9,6 +10,8 @@ export interface Match {
   type?: string;
   labels?: Record<string, string>;
   numbers?: Record<string, number>;
+  /** One of these values of a label. */
+  among?: { label: string; values: string[] };
   /** Keeps out the events that the lane with this key holds. */
   notKey?: string;
   storedBefore?: Date;
@@ -27,20 +30,23 @@ export interface Selection {
   lanes: Lane[];
 }
 
-export function keyLabelOf(source: Source): string | undefined {
-  return source.config.labels?.find(({ primary }) => primary)?.name;
+/** The label whose value is the key of this source's events. */
+export function keyLabelOf(catalog: Catalog, source: Source): string | undefined {
+  const primary = primaryLabelOf(source);
+  return primary && entityLabel(catalog, primary);
 }
 
 /** Events that have every label of the selector. */
 export function selectByLabels(visible: Visible, selector: Selector): Selection {
-  return { selector, visible, lanes: lanesOf(visible, (source) => matchesIn(source, selector)) };
+  return { selector, visible, lanes: lanesOf(visible, (source) => matchesIn(visible.catalog, source, selector)) };
 }
 
 /** For a selector of one label, also the events that have its value as their key under another label's name. */
 export function selectEntity(visible: Visible, selector: Selector): Selection {
   const key = entityOf(selector);
   if (key === undefined) return selectByLabels(visible, selector);
-  const byLabel = (source: Stamped<Source>): Match[] => matchesIn(source, selector).filter((m) => m.key === undefined);
+  const byLabel = (source: Stamped<Source>): Match[] =>
+    matchesIn(visible.catalog, source, selector).filter((m) => m.key === undefined);
   const lanes = lanesOf(visible, (source) => [{ key }, ...byLabel(source).map((match) => ({ ...match, notKey: key }))]);
   return { selector, visible, lanes };
 }
@@ -52,10 +58,10 @@ export function entityOf(selector: Selector): string | undefined {
   return values.length === 1 && source === undefined && event_type === undefined ? values[0] : undefined;
 }
 
-function matchesIn(source: Stamped<Source>, selector: Selector): Match[] {
+function matchesIn(catalog: Catalog, source: Stamped<Source>, selector: Selector): Match[] {
   const { source: wanted = source.name, key_value: key, event_type: type, ...labels } = selector;
   if (wanted !== source.name) return [];
-  const primary = keyLabelOf(source);
+  const primary = keyLabelOf(catalog, source);
   if (key !== undefined || primary === undefined || !Object.hasOwn(labels, primary)) {
     return [{ key, type, ...byType(source, labels) }];
   }
@@ -90,14 +96,17 @@ function lanesOf({ sources }: Visible, matchesOf: (source: Stamped<Source>) => M
   return [...lanes.values()];
 }
 
-export function matchSql({ key, type, labels, numbers, notKey, storedBefore }: Match, params: SqlParams): string {
+export function matchSql(match: Match, params: SqlParams): string {
+  const { key, type, labels, numbers, among, notKey, storedBefore } = match;
   const conditions = [
     key !== undefined && `key = ${params.add(key, 'text')}`,
     type !== undefined && `type = ${params.add(type, 'text')}`,
     labels && `labels @> ${params.add(labels, 'jsonb')}`,
     numbers && `numbers @> ${params.add(numbers, 'jsonb')}`,
+    among && `${fieldSql(among.label, params)} = any(${params.add(among.values, 'text[]')})`,
     notKey !== undefined && `key <> ${params.add(notKey, 'text')}`,
     storedBefore && `ingested_at < ${params.add(storedBefore, 'timestamptz')}`,
+    storedBefore && `at < ${params.add(new Date(storedBefore.getTime() + MAX_CLOCK_LEAD), 'timestamptz')}`,
   ];
   return conditions.filter(Boolean).join(' and ') || 'true';
 }

@@ -1,24 +1,27 @@
 import { Injectable } from '@nestjs/common';
 import { type EvidenceScope, Problem, type Selector } from '#libs/contracts';
-import { CatalogStore } from '#libs/store';
+import { CatalogStore, EntityNames } from '#libs/store';
 import { type Visible, visibleIn } from './scope.js';
 import { selectByLabels, selectEntity, type Selection } from './selection.js';
 
 /** Turns what a caller asked for into the events that it means and may see. */
 @Injectable()
 export class Selections {
-  constructor(private readonly catalog: CatalogStore) {}
+  constructor(
+    private readonly catalog: CatalogStore,
+    private readonly names: EntityNames,
+  ) {}
 
   async visible(scope: EvidenceScope): Promise<Visible> {
     return visibleIn(await this.catalog.fresh(), scope);
   }
 
   async byLabels(scope: EvidenceScope, selector: Selector): Promise<Selection> {
-    return selectByLabels(await this.visible(scope), selector);
+    return selectByLabels(await this.visible(scope), await this.names.resolve(selector));
   }
 
   async entity(scope: EvidenceScope, selector: Selector): Promise<Selection> {
-    return selectEntity(await this.visible(scope), named(selector));
+    return selectEntity(await this.visible(scope), await this.names.resolve(named(selector)));
   }
 }
 

@@ -1,7 +1,8 @@
 import { Module } from '@nestjs/common';
 import { EvidenceModule as EvidenceQueries } from '#libs/evidence';
 import { EvidenceController } from './evidence.controller.js';
+import { ExploreController } from './explore.controller.js';
 import { Scopes } from './scopes.js';
 
-@Module({ imports: [EvidenceQueries], controllers: [EvidenceController], providers: [Scopes] })
+@Module({ imports: [EvidenceQueries], controllers: [EvidenceController, ExploreController], providers: [Scopes] })
 export class EvidenceModule {}

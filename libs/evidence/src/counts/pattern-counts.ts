@@ -1,0 +1,141 @@
+import type { EventKind } from '#libs/contracts';
+import type { Database } from '#libs/store';
+import { fieldSql } from '../selection/filter-sql.js';
+import { periodSql, receivedSinceSql, type Window } from '../selection/period.js';
+import { type Lane, signalsSql } from '../selection/selection.js';
+import { SqlParams } from '../selection/sql-params.js';
+import { committedSql, COUNTED_COLUMNS, countsSql, foldedSql, mergedSampleSql } from './count-sql.js';
+
+/** One pattern of one source, in a window and in the one before. Times are of the later window that has it. */
+export interface PatternCount {
+  entity: string;
+  source: string;
+  kind: EventKind;
+  level: string | null;
+  pattern: number;
+  now: number;
+  before: number;
+  first_at: Date;
+  last_at: Date;
+  /** In either window. */
+  earliest_at: Date;
+  /** The first such event if the pattern is new, else the last. */
+  example_id: number;
+  /** Comma-separated ids of a fair sample of the events. */
+  samples_now: string | null;
+  samples_before: string | null;
+}
+
+export interface PatternCounts {
+  rows: PatternCount[];
+  /** Patterns beyond the most that are ever returned. */
+  leftOut: number;
+}
+
+const MAX_PATTERNS = 4000;
+/** How many events are sampled: in all, and of one pattern in one window. */
+const SAMPLES = { total: 5000, least: 1, most: 100 };
+
+/**
+ * Exact counts of the lanes' events per pattern, and per value of `by` if given. An entity's busy minutes come from
+ * the rollup plus the commits that it has not reached; every other event is counted as it is.
+ */
+export async function countPatterns(
+  database: Database,
+  lanes: Lane[],
+  window: Window,
+  by?: string,
+): Promise<PatternCounts> {
+  const params = new SqlParams();
+  const text = statement(lanes, window, by, params);
+  const rows = await database.transaction(async (tx) => {
+    await tx.query(`set local work_mem = '64MB'`);
+    return tx.query<PatternCount & { patterns: number }>(text, params.values);
+  });
+  return { rows, leftOut: (rows[0]?.patterns ?? 0) - rows.length };
+}
+
+function isWholeEntity({ match: { key, ...rest } }: Lane): boolean {
+  return key !== undefined && Object.values(rest).every((condition) => condition === undefined);
+}
+
+function statement(lanes: Lane[], window: Window, by: string | undefined, params: SqlParams): string {
+  const [history, before, since, until] = [window.historySince, window.beforeSince, window.since, window.until].map(
+    (time) => params.add(time, 'timestamptz'),
+  );
+  const pairs = lanes
+    .filter(isWholeEntity)
+    .flatMap(({ match, sources }) => sources.map((source) => ({ key: match.key, source })));
+  const byLabel = signalsSql(
+    lanes.filter((lane) => !isWholeEntity(lane)),
+    params,
+  );
+  const entity = by === undefined ? `''` : 'key';
+  const wanted = (at: string): string => `(${at} >= ${before} or kind = 'metric')`;
+  const counted = (events: string, name: string): string => countsSql(events, name, `at >= ${since}`, SAMPLES.most);
+  const sampleSize = `(select least(${SAMPLES.most}, greatest(${SAMPLES.least}, ${SAMPLES.total / 2} / greatest(count(distinct (entity, pattern)), 1)))
+     from counts)`;
+  return `
+    with entities as (select key collate "C", source collate "C" from jsonb_to_recordset(${params.add(pairs, 'jsonb')}) as pair (key text, source text)),
+    stored as (
+      select stored.* from entities, lateral (
+        select * from pattern_counts where key = entities.key and source = entities.source
+          and minute > ${history} - interval '1 minute' and minute < ${until} offset 0
+      ) as stored
+    ),
+    -- A minute with events on both sides of an edge is left to be counted event by event.
+    minutes as (
+      select key, source, minute from stored group by 1, 2, 3
+      having ${[history, before, since, until].map((edge) => `(min(first_at) >= ${edge} or max(last_at) < ${edge})`).join(' and ')}
+    ),
+    gaps as (
+      select key, source, unnest(
+        tstzmultirange(tstzrange(${history}, ${until}))
+          - coalesce(range_agg(tstzrange(minute, minute + interval '1 minute')) filter (where minute is not null), '{}')
+      ) as gap
+      from entities left join minutes using (key, source) group by 1, 2
+    ),
+    counts as (
+      select ${entity} collate "C" as entity, first_at >= ${since} as slot, source, kind, level, pattern, count,
+        first_at, last_at, first_id, last_id, sample_ids
+      from stored where ((key, source, minute) in (select * from minutes)) is true
+        and first_at >= ${history} and first_at < ${until} and ${wanted('first_at')}
+      union all ${counted(
+        `(
+          select events.* from gaps, lateral (
+            select ${COUNTED_COLUMNS} from signals
+            where key = gaps.key and source = gaps.source and at >= lower(gap) and at < upper(gap)
+              and ${receivedSinceSql(window.historySince, params)} offset 0
+          ) as events
+          union all
+          select * from ${committedSql('rollup_backlog')} as events
+          where exists (select from minutes) and at >= ${history} and at < ${until}
+            and ((key, source, date_bin('1 minute', at, 'epoch')) in (select * from minutes)) is true
+        ) as events where ${wanted('at')}`,
+        entity,
+      )}
+      union all ${counted(
+        `${byLabel} where ${periodSql({ since: window.historySince, until: window.until }, params)} and ${wanted('at')}`,
+        by === undefined ? `''` : fieldSql(by, params),
+      )}
+    ),
+    patterns as (
+      select entity, source, kind, level, pattern,
+        coalesce(sum(count) filter (where slot), 0) as now, coalesce(sum(count) filter (where not slot), 0) as before,
+        min(first_at) filter (where slot) as first_now, min(first_at) as first_at, max(last_at) as last_at,
+        min(first_id) as first_id, max(last_id) as last_id,
+        string_agg(sample_ids, ',') filter (where slot) as samples_now,
+        string_agg(sample_ids, ',') filter (where not slot) as samples_before
+      from counts where entity is not null group by 1, 2, 3, 4, 5
+    )
+    select entity, source, kind, level, folded as pattern, sum(now)::bigint as now, sum(before)::bigint as before,
+      coalesce(min(first_now), min(first_at)) as first_at, max(last_at) as last_at,
+      min(first_at) as earliest_at, case when sum(before) = 0 then min(first_id) else max(last_id) end as example_id,
+      ${mergedSampleSql('samples_now', sampleSize)} as samples_now,
+      ${mergedSampleSql('samples_before', sampleSize)} as samples_before,
+      count(*) over () as patterns
+    from ${foldedSql('patterns', 'entity')} group by 1, 2, 3, 4, 5
+    -- Past the limit, each level of each source keeps its share, and within it the new ones.
+    order by row_number() over (partition by entity, source, kind, level order by sum(before) > 0, sum(now) desc)
+    limit ${MAX_PATTERNS}`;
+}

@@ -1,0 +1,39 @@
+import { sqlMigration } from '../database/index.js';
+
+export const evidenceMigration = sqlMigration(
+  'Evidence1798880000005',
+  `
+  -- Only the minutes in which an entity was busy. Such a minute's rows count all of its events that have left
+  -- rollup_backlog; any other minute is read from the events themselves.
+  create table pattern_counts (
+    minute timestamptz not null,
+    first_at timestamptz not null,
+    last_at timestamptz not null,
+    pattern bigint not null,
+    count bigint not null,
+    first_id bigint not null,
+    last_id bigint not null,
+    key text collate "C" not null,
+    source text collate "C" not null,
+    kind text collate "C" not null,
+    level text collate "C",
+    sample_ids text
+  );
+  create index pattern_counts_by_key on pattern_counts (key, source, minute);
+  create index pattern_counts_by_age on pattern_counts using brin (minute);
+
+  -- Takes the ids with the lowest hash, so that a sample of samples is still fair.
+  create function sample_of(ids bigint[], size bigint) returns text language sql immutable strict parallel safe
+  return array_to_string(case when cardinality(ids) <= size then ids
+    else array(select id from unnest(ids) as id order by hashint8(id) limit size) end, ',');
+
+  -- Never expires.
+  create table entity_directory (
+    key text collate "C" not null,
+    source text collate "C" not null,
+    first_seen timestamptz not null,
+    last_seen timestamptz not null,
+    primary key (key, source)
+  ) with (fillfactor = 70);
+  `,
+);
