@@ -15,6 +15,7 @@ describeWith(['helm'], 'the Helm chart', () => {
     'ingress.host=firstlook.example.com',
     'ingress.tlsSecret=tls',
     'serviceMonitor.enabled=true',
+    'watchCluster=true',
     'catalog.sources[0].name=logs',
     'env.FIRSTLOOK_AGENT_DAILY_CAP=80',
   ];

@@ -38,3 +38,6 @@ ingress:
 # For the Prometheus Operator. Needs FIRSTLOOK_METRICS_TOKEN in the Secret.
 serviceMonitor:
   enabled: false
+
+# Lets a `kubernetes` source read this cluster's events and rollouts.
+watchCluster: false

@@ -21,6 +21,11 @@ spec:
     spec:
       # Kubernetes would otherwise set FIRSTLOOK_PORT and the like from Service names.
       enableServiceLinks: false
+      {{- if and $.Values.watchCluster (has $name (list "ingest" "api")) }}
+      serviceAccountName: {{ $.Release.Name }}
+      {{- else }}
+      automountServiceAccountToken: false
+      {{- end }}
       terminationGracePeriodSeconds: 40
       imagePullSecrets: {{ toJson $.Values.image.pullSecrets }}
       securityContext:

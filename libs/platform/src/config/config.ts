@@ -47,6 +47,9 @@ const commonSettings = z.object({
   anthropic_base_url: httpUrlSchema.optional(),
   openai_api_key: text,
   openai_base_url: httpUrlSchema.optional(),
+  docker_host: text,
+  kubernetes_service_host: text,
+  kubernetes_service_port: text,
 });
 
 export type Settings = z.infer<typeof ownSettings> & z.infer<typeof commonSettings>;
