@@ -1,11 +1,13 @@
 import { Module } from '@nestjs/common';
 import type { Service } from '#libs/platform';
+import { AccessModule } from './access/access.module.js';
 import { CatalogModule } from './catalog/catalog.module.js';
 import { ConsoleModule } from './console/console.module.js';
 import { EvidenceModule } from './evidence/evidence.module.js';
 import { MemoryModule } from './memory/memory.module.js';
 import { OnCallModule } from './on-call/on-call.module.js';
 import { serveOpenApi } from './openapi.js';
+import { ProjectsModule } from './projects/projects.module.js';
 import { RunsModule } from './runs/runs.module.js';
 import { SourcesModule } from './sources/sources.module.js';
 import { TriggersModule } from './triggers/triggers.module.js';
@@ -15,11 +17,13 @@ export { catalogJsonSchema } from './catalog/schema/json-schema.js';
 
 @Module({
   imports: [
+    AccessModule,
     CatalogModule,
     ConsoleModule,
     EvidenceModule,
     MemoryModule,
     OnCallModule,
+    ProjectsModule,
     RunsModule,
     SourcesModule,
     TriggersModule,

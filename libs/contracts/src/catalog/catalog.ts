@@ -1,3 +1,4 @@
+import { DEFAULT_PROJECT } from '../basics/index.js';
 import type { Mute, Trigger } from '../conditions/index.js';
 import type { EntityRule, Source } from '../events/index.js';
 import type { Agent, Handoff, McpServer } from '../runs/index.js';
@@ -25,24 +26,49 @@ export type Catalog = { readonly version: number } & {
   readonly [Section in CatalogSection]: ReadonlyMap<string, Stamped<CatalogSpecs[Section]>>;
 };
 
+type Parts = { [Section in 'triggers' | 'agents' | 'wiring']: ReadonlyMap<string, CatalogSpecs[Section]> };
+export type Wake = Extract<Wire, { wake: string }>;
+
+/** The project for which an agent's own trigger wakes it. The default project yields to the trigger's. */
+export function ownWakeProject(catalog: Parts, agent: Agent): string {
+  return agent.project === DEFAULT_PROJECT
+    ? (catalog.triggers.get(agent.trigger)?.project ?? agent.project)
+    : agent.project;
+}
+
+/** Every agent's own trigger, and then the wiring. */
+export function wakesOf(catalog: Parts): Wake[] {
+  const own = [...catalog.agents.values()]
+    .filter((agent) => agent.trigger)
+    .map((agent) => ({
+      project: ownWakeProject(catalog, agent),
+      agent: agent.name,
+      wake: agent.trigger,
+      enabled: agent.enabled,
+    }));
+  return [...own, ...[...catalog.wiring.values()].filter((wire) => 'wake' in wire)];
+}
+
+/** The triggers of these projects: their own, and those that wake an agent for them. */
+export function triggersOfProjects(catalog: Parts, projects: readonly string[]): Trigger[] {
+  const wired = new Set(wakesOf(catalog).flatMap(({ project, wake }) => (projects.includes(project) ? [wake] : [])));
+  return [...catalog.triggers.values()].filter(({ name, project }) => projects.includes(project) || wired.has(name));
+}
+
 /** The sources of these projects: their members, and whatever their triggers watch. */
 export function sourcesOfProjects(catalog: Catalog, projects: readonly string[]): string[] {
   const members = [...catalog.sources.values()].filter((source) => source.projects.some((p) => projects.includes(p)));
-  const watchers = [...catalog.triggers.values()].filter((trigger) => projects.includes(trigger.project));
-  return [...new Set([...members.map((source) => source.name), ...watchers.flatMap((trigger) => trigger.sources)])];
+  const watched = triggersOfProjects(catalog, projects).flatMap((trigger) => trigger.sources);
+  return [...new Set([...members.map((source) => source.name), ...watched])];
 }
 
 /** The enabled agents that a trigger wakes, each with the projects its run is for. */
 export function agentsWokenBy(catalog: Catalog, trigger: string): { agent: Stamped<Agent>; projects: string[] }[] {
-  const wakes = [...catalog.wiring.values()].filter((wire) => 'wake' in wire);
-  return [...catalog.agents.values()].flatMap((agent) => {
-    const wired = wakes.filter((wire) => wire.agent === agent.name);
-    const own = { project: agent.project, wake: agent.trigger, enabled: agent.enabled };
-    const projects = [own, ...wired]
-      .filter((wire) => wire.enabled && wire.wake === trigger)
-      .map((wire) => wire.project);
-    return projects.length > 0 ? [{ agent, projects: [...new Set(projects)] }] : [];
-  });
+  const wakes = wakesOf(catalog).filter(({ wake, enabled }) => enabled && wake === trigger);
+  return [...new Set(wakes.map(({ agent }) => agent))].map((name) => ({
+    agent: catalog.agents.get(name)!,
+    projects: [...new Set(wakes.filter(({ agent }) => agent === name).map(({ project }) => project))],
+  }));
 }
 
 /** An agent's handoffs in one project: the project's wiring where it has any, else the agent's own. */
@@ -55,7 +81,7 @@ export function handoffsOf(catalog: Catalog, agent: Agent, project: string): Han
     : agent.handoffs;
 }
 
-export function skillsOfProjects(catalog: Catalog, projects: readonly string[]): Skill[] {
+export function skillsOfProjects(catalog: Catalog, projects: readonly string[]): Stamped<Skill>[] {
   return [...catalog.skills.values()].filter((skill) =>
     [skill.project, ...skill.used_by].some((project) => projects.includes(project)),
   );

@@ -9,4 +9,6 @@ export class ApiKey {
   @Column('text', { array: true }) scopes!: Scope[];
   @Column('text', { nullable: true }) project!: string | null;
   @Column('timestamptz', { default: () => 'now()' }) created_at!: Date;
+  /** To the minute. */
+  @Column('timestamptz', { nullable: true }) last_used_at!: Date | null;
 }

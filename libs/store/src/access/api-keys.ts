@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type { Caller, Scope } from '#libs/contracts';
-import { Database, Notifications, notify, randomHex, type Transaction } from '../database/index.js';
+import { type Caller, MINUTE, type Scope } from '#libs/contracts';
+import { Database, Notifications, notify, randomHex, type Sql, type Transaction } from '../database/index.js';
 import { ApiKey } from './api-key.entity.js';
 
 @Injectable()
@@ -17,10 +17,15 @@ export class ApiKeys {
     notifications.on('keys', () => this.callers.clear());
   }
 
-  async create(name: string, scopes: Scope[], project: string | null): Promise<{ id: string; secret: string }> {
+  async create(
+    sql: Sql,
+    name: string,
+    scopes: Scope[],
+    project: string | null,
+  ): Promise<{ id: string; secret: string }> {
     const id = randomHex(8);
     const secret = `nvf_${id}_${randomHex(48)}`;
-    await this.database.manager.insert(ApiKey, { id, name, scopes, project, secret_hash: hash('sha256', secret) });
+    await sql.manager.insert(ApiKey, { id, name, scopes, project, secret_hash: hash('sha256', secret) });
     return { id, secret };
   }
 
@@ -28,11 +33,12 @@ export class ApiKeys {
     return this.database.manager.find(ApiKey, { order: { created_at: 'DESC' } });
   }
 
-  async revoke(tx: Transaction, id: string): Promise<boolean> {
-    const { affected } = await tx.manager.delete(ApiKey, { id });
+  /** One key, or all of a project's. Answers whether there was any. */
+  async revoke(tx: Transaction, which: { id: string } | { project: string }): Promise<boolean> {
+    const { affected } = await tx.manager.delete(ApiKey, which);
     await notify(tx, 'keys');
     tx.afterCommit(() => this.callers.clear());
-    return affected === 1;
+    return Boolean(affected);
   }
 
   async callerOf(secret: string): Promise<Caller | undefined> {
@@ -41,6 +47,9 @@ export class ApiKeys {
     if (known) return known;
     const key = await this.database.manager.findOneBy(ApiKey, { secret_hash });
     if (!key) return undefined;
+    if (Date.now() - Number(key.last_used_at) > MINUTE) {
+      await this.database.manager.update(ApiKey, { id: key.id }, { last_used_at: new Date() });
+    }
     const caller: Caller = { name: key.name, keyId: key.id, scopes: key.scopes, project: key.project };
     this.callers.set(secret_hash, caller);
     return caller;

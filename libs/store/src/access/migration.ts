@@ -9,7 +9,8 @@ export const accessMigration = sqlMigration(
     secret_hash text not null,
     scopes text[] not null,
     project text,
-    created_at timestamptz not null default now()
+    created_at timestamptz not null default now(),
+    last_used_at timestamptz
   );
   create unique index api_keys_by_hash on api_keys (secret_hash);
 

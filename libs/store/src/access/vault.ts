@@ -4,6 +4,8 @@ import { StoredSecret } from './stored-secret.entity.js';
 
 export interface GithubCredential {
   token: string;
+  /** For GitHub Enterprise. A source that sets no `api_url` of its own uses it. */
+  api_url?: string;
 }
 
 /** Named values kept encrypted outside the catalog, by kind: `github` credentials, model providers. */

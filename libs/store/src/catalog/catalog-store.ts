@@ -22,6 +22,8 @@ export interface CatalogChange {
   secretPaths?: SpecPath[];
 }
 
+type CommitHook = (tx: Transaction, changes: CatalogChange[], before: Catalog) => Promise<void>;
+
 const log = new Logger('catalog');
 
 /** The catalog in memory, kept current in every process. */
@@ -29,6 +31,7 @@ const log = new Logger('catalog');
 export class CatalogStore implements OnModuleInit {
   private catalog: Catalog = emptyCatalog(-1);
   private readonly listeners = new Set<(catalog: Catalog) => void>();
+  private readonly hooks: CommitHook[] = [];
 
   constructor(
     private readonly database: Database,
@@ -68,6 +71,11 @@ export class CatalogStore implements OnModuleInit {
     this.listeners.add(listener);
   }
 
+  /** For rows that follow from the catalog and must change with it. It runs for the edits of this process only. */
+  beforeCommit(hook: CommitHook): void {
+    this.hooks.push(hook);
+  }
+
   /** `plan` sees the latest catalog, and no other edit runs until its changes are committed, whole or not at all. */
   async edit(
     plan: (catalog: Catalog, tx: Transaction) => CatalogChange[] | Promise<CatalogChange[]>,
@@ -76,7 +84,9 @@ export class CatalogStore implements OnModuleInit {
       await tx.query('select from instance for update');
       const catalog = await this.fresh(tx);
       const changes = (await plan(catalog, tx)).filter((change) => differs(catalog, change));
-      if (changes.length > 0) await this.write(tx, changes);
+      if (changes.length === 0) return;
+      await this.write(tx, changes);
+      for (const hook of this.hooks) await hook(tx, changes, catalog);
     });
     return this.fresh();
   }

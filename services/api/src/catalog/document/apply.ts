@@ -1,6 +1,6 @@
 import type { Catalog, CatalogRequest, CatalogSection } from '#libs/contracts';
-import { BUILT_IN_SOURCES, Edit } from '../editing/edit.js';
-import { SECTIONS } from '../schema/sections.js';
+import { Edit } from '../editing/edit.js';
+import { BUILT_IN_SOURCES } from '../editing/membership.js';
 import type { CatalogDocument } from './document.js';
 
 const REPLACED: CatalogSection[] = ['triggers', 'agents', 'mcp_servers', 'wiring', 'entities'];
@@ -14,7 +14,7 @@ export function applyDocument(stored: Catalog, document: CatalogDocument, mode: 
     for (const section of REPLACED) edit.entries[section].clear();
     if (document.sections.has('mutes')) edit.entries.mutes.clear();
   }
-  for (const entry of document.entries) edit.put(entry, mode === 'merge' ? SECTIONS[entry.section].sticky : []);
+  for (const entry of document.entries) edit.put(entry, mode);
   edit.finish();
   return edit;
 }

@@ -1,11 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type Catalog, CATALOG_SECTIONS, type CatalogSection, DEFAULT_PROJECT } from '#libs/contracts';
 import { contentOf, Draft } from '../editing/draft.js';
 import { referencesOf } from '../editing/references.js';
+import { withoutDefaults } from '../schema/defaults.js';
 import { dropSecrets } from '../schema/secrets.js';
 import { shapeOf } from '../schema/sections.js';
-import type { Shape } from '../schema/shape.js';
-import { type Fields, isMap } from '../schema/values.js';
+import type { Fields } from '../schema/values.js';
 
 const HEADER = '# Secrets are never exported. An import keeps the stored secrets of an entry with the same name.\n';
 /** Written even at their default, as Tares does: its import needs some of them. */
@@ -44,15 +43,4 @@ function written(section: CatalogSection, spec: object): unknown {
   const short = withoutDefaults(fields, shape) as Fields;
   const kept = Object.keys(fields).filter((key) => key in short || ALWAYS_WRITTEN.includes(key));
   return Object.fromEntries(kept.map((key) => [key, short[key] ?? fields[key]]));
-}
-
-function withoutDefaults(value: unknown, union: Shape): unknown {
-  if (Array.isArray(value)) return value.map((item) => withoutDefaults(item, union.child(0)));
-  if (!isMap(value)) return value;
-  const shape = union.given(value);
-  const fields = Object.entries(value).flatMap(([key, item]) => {
-    const short = withoutDefaults(item, shape.child(key));
-    return [item, short].some((each) => isDeepStrictEqual(each, shape.child(key).default)) ? [] : [[key, short]];
-  });
-  return Object.fromEntries(fields);
 }

@@ -3,28 +3,20 @@ import {
   type CatalogSection,
   type CatalogSpecs,
   DEFAULT_PROJECT,
-  FINDINGS_SOURCE,
-  MEMORY_SOURCE,
   type NewProject,
   type Source,
   sourceSchema,
 } from '#libs/contracts';
 import { newIngestKey, randomHex } from '#libs/store';
 import type { Fault } from '../schema/faults.js';
-import { nameOf, SECTIONS } from '../schema/sections.js';
+import { nameOf } from '../schema/sections.js';
 import { type Fields, isMap, textOf } from '../schema/values.js';
 import { Draft } from './draft.js';
 import { type Entry, type EntryFault, faultText, hasEnough, refusal } from './entry.js';
-import { foldWiring, join, SECTION_OF_KIND } from './membership.js';
-import { parseEntry } from './parse-entry.js';
+import { BUILT_IN_SOURCES, foldWiring, join, placeHomelessSources, SECTION_OF_KIND } from './membership.js';
+import { type Keeping, parseEntry } from './parse-entry.js';
 import { loopFaults, missing, referencesOf } from './references.js';
 import { ruleFaults } from './rules.js';
-
-/** Sources that Firstlook makes on first use, by name, with their connector. A trigger may watch one before that. */
-export const BUILT_IN_SOURCES: ReadonlyMap<string, string> = new Map([
-  [FINDINGS_SOURCE, 'finding'],
-  [MEMORY_SOURCE, 'memory'],
-]);
 
 /** One change of the catalog, by import or by REST: entries are put, then the result is checked as a whole. */
 export class Edit extends Draft {
@@ -33,11 +25,11 @@ export class Edit extends Draft {
   private readonly newProjects: { entry: Entry; project: NewProject }[] = [];
 
   /** Adds or replaces an entry. Projects come first, so that later entries can name them by id. */
-  put(entry: Entry, sticky: string[] = SECTIONS[entry.section].sticky): void {
+  put(entry: Entry, keeping: Keeping): void {
     if (hasEnough(this.faults)) return;
     const { section, given } = entry;
     const stored = this.stored[section].get((isMap(given) && textOf(given.name)) || '') as Fields | undefined;
-    const { data, faults } = parseEntry(section, given, { stored, sticky });
+    const { data, faults } = parseEntry(section, given, stored, keeping);
     if (!data) return this.report(entry, faults);
     const spec = this.completed(entry, data as Fields);
     const name = nameOf(section, spec);
@@ -113,10 +105,7 @@ export class Edit extends Draft {
         }
       }
     }
-    for (const { name, projects } of this.entries.sources.values()) {
-      const homeless = projects.length === 0 && !BUILT_IN_SOURCES.has(name);
-      if (homeless) this.patch('sources', name, { projects: [DEFAULT_PROJECT] });
-    }
+    placeHomelessSources(this);
   }
 
   private report(entry: Entry, faults: Fault[]): void {

@@ -1,5 +1,11 @@
-import { DEFAULT_PROJECT, type ProjectObject } from '#libs/contracts';
+import { DEFAULT_PROJECT, FINDINGS_SOURCE, MEMORY_SOURCE, ownWakeProject, type ProjectObject } from '#libs/contracts';
 import type { Draft } from './draft.js';
+
+/** Sources that Firstlook makes on first use, by name, with their connector. A trigger may watch one before that. */
+export const BUILT_IN_SOURCES: ReadonlyMap<string, string> = new Map([
+  [FINDINGS_SOURCE, 'finding'],
+  [MEMORY_SOURCE, 'memory'],
+]);
 
 export const SECTION_OF_KIND = {
   source: 'sources',
@@ -23,6 +29,20 @@ export function join(draft: Draft, project: string, { kind, name }: ProjectObjec
   }
 }
 
+/** A source that names no project is in those of the triggers that watch it, or else in the default one. */
+export function placeHomelessSources(draft: Draft): void {
+  const homeless = [...draft.entries.sources.values()].filter(
+    ({ name, projects }) => projects.length === 0 && !BUILT_IN_SOURCES.has(name),
+  );
+  const homes = new Map(homeless.map(({ name }) => [name, new Set<string>()]));
+  for (const { sources, project } of draft.entries.triggers.values()) {
+    for (const source of sources) homes.get(source)?.add(project);
+  }
+  for (const [name, projects] of homes) {
+    draft.patch('sources', name, { projects: projects.size > 0 ? [...projects] : [DEFAULT_PROJECT] });
+  }
+}
+
 /**
  * Wiring that speaks of an agent's own trigger or handoffs, in its own project, moves into the agent. Left beside
  * it, it would silently override the next edit of the agent.
@@ -31,11 +51,13 @@ export function foldWiring(draft: Draft): void {
   const handedOff = new Set<string>();
   draft.removeWhere('wiring', (wire) => {
     const agent = draft.entries.agents.get(wire.agent);
-    if (agent?.project !== wire.project) return false;
+    if (!agent) return false;
     if ('wake' in wire) {
-      if (wire.wake === agent.trigger) draft.patch('agents', agent.name, { enabled: wire.enabled });
-      return wire.wake === agent.trigger;
+      const own = wire.wake === agent.trigger && wire.project === ownWakeProject(draft.entries, agent);
+      if (own) draft.patch('agents', agent.name, { enabled: wire.enabled });
+      return own;
     }
+    if (wire.project !== agent.project) return false;
     const handoff = { verdict: wire.verdict, agent: wire.to, cooldown: wire.cooldown };
     draft.patch('agents', agent.name, { handoffs: [...(handedOff.has(agent.name) ? agent.handoffs : []), handoff] });
     handedOff.add(agent.name);

@@ -2,6 +2,8 @@ import type { CatalogSection } from '#libs/contracts';
 import type { Fault } from '../schema/faults.js';
 import { type Fields, isBlank, isMap, listOf, textOf } from '../schema/values.js';
 
+export const VIEWS_ARE_GONE = 'Views were removed: give the trigger its `sources` and `filters`, and read with /read.';
+
 /** An entry in today's spelling, without the keys that Tares writes and never reads. */
 export function inTodaysForm(section: CatalogSection, given: Fields): Fields {
   if (section === 'sources') {

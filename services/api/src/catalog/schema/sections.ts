@@ -21,36 +21,32 @@ import type { Fields } from './values.js';
 interface SectionRules<Spec> {
   noun: string;
   schema: z.ZodType;
-  /** Fields that keep their stored value when an entry leaves them out. Secrets always do. */
-  sticky: (keyof Spec & string)[];
   nameOf(spec: Spec): string;
 }
 
 const byName = ({ name }: { name: string }): string => name;
 
 export const SECTIONS: { [Section in CatalogSection]: SectionRules<CatalogSpecs[Section]> } = {
-  projects: { noun: 'project', schema: newProjectSchema, sticky: ['goal'], nameOf: byName },
-  sources: { noun: 'source', schema: sourceSchema, sticky: ['projects'], nameOf: byName },
-  entities: { noun: 'entity rule', schema: entityRuleSchema, sticky: [], nameOf: ({ label }) => label },
-  triggers: { noun: 'trigger', schema: triggerSchema, sticky: ['project', 'description'], nameOf: byName },
-  mcp_servers: { noun: 'MCP server', schema: mcpServerSchema, sticky: ['project', 'auto_approve'], nameOf: byName },
+  projects: { noun: 'project', schema: newProjectSchema, nameOf: byName },
+  sources: { noun: 'source', schema: sourceSchema, nameOf: byName },
+  entities: { noun: 'entity rule', schema: entityRuleSchema, nameOf: ({ label }) => label },
+  triggers: { noun: 'trigger', schema: triggerSchema, nameOf: byName },
+  mcp_servers: { noun: 'MCP server', schema: mcpServerSchema, nameOf: byName },
   agents: {
     noun: 'agent',
     schema: agentSchema,
-    sticky: ['project', 'handoffs', 'concludes', 'verdicts'],
     nameOf: byName,
   },
   wiring: {
     noun: 'wire',
     schema: wireSchema,
-    sticky: [],
     nameOf: (wire) =>
       'wake' in wire
         ? `${wire.project}: ${wire.wake} wakes ${wire.agent}`
         : `${wire.project}: ${wire.agent} hands ${wire.verdict} to ${wire.to}`,
   },
-  skills: { noun: 'skill', schema: skillSchema, sticky: ['project', 'used_by'], nameOf: byName },
-  mutes: { noun: 'mute', schema: muteSchema, sticky: [], nameOf: muteId },
+  skills: { noun: 'skill', schema: skillSchema, nameOf: byName },
+  mutes: { noun: 'mute', schema: muteSchema, nameOf: muteId },
 };
 
 export function nameOf<Section extends CatalogSection>(section: Section, spec: CatalogSpecs[Section]): string {

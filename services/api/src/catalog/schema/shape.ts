@@ -78,7 +78,18 @@ export class Shape {
 
 /** The JSON Schema of what `schema` accepts, with its named parts written out in place. */
 export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
-  const { $defs = {}, $schema: _, ...root } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  const {
+    $defs = {},
+    $schema: _,
+    ...root
+  } = z.toJSONSchema(schema, {
+    io: 'input',
+    unrepresentable: 'any',
+    // Zod leaves out the default of whatever holds a transform. Ours accept their own output, so it is a valid input.
+    override: ({ zodSchema, jsonSchema }) => {
+      if (zodSchema instanceof z.ZodDefault) jsonSchema.default = zodSchema.def.defaultValue;
+    },
+  });
   const inline = (_key: string, value: unknown): unknown => {
     if (!isMap(value) || typeof value.$ref !== 'string') return value;
     const { $ref, ...own } = value;

@@ -1,15 +1,11 @@
 import type { z } from 'zod';
-import { type Connector, connectors } from '#libs/connectors';
+import { type Connector, connectors, sourceConfigSchema } from '#libs/connectors';
 import { type Source, sourceSchema } from '#libs/contracts';
 import { choices, type Fault, quoted, validate } from './faults.js';
 import { jsonSchemaOf, type Shape } from './shape.js';
 import { type Fields, isMap } from './values.js';
 
 const LEFT_OUT = ['claude_code', 'codex', 'linear', 'github_issues', 'threat_intel'];
-
-function sourceConfigSchema(connector: Connector): z.ZodType {
-  return (connector.config as z.ZodObject).safeExtend({ labels: sourceSchema.shape.config.unwrap().shape.labels });
-}
 
 export function sourceJsonSchema(connector: Connector): z.core.JSONSchema.JSONSchema {
   const source = jsonSchemaOf(sourceSchema);

@@ -1,0 +1,86 @@
+import { Controller, Delete, Get, Param, Post, Put } from '@nestjs/common';
+import { z } from 'zod';
+import {
+  type Catalog,
+  type McpServer,
+  mcpServerSchema,
+  type McpServerView,
+  mcpServerViewSchema,
+  okSchema,
+  type Saved,
+  savedSchema,
+  type Stamped,
+} from '#libs/contracts';
+import { Answers } from '#libs/platform';
+import { CatalogStore } from '#libs/store';
+import { credentialOfServer, GithubCredentials } from '../credentials/github-credentials.js';
+import { Editor, EntryBody, entryNamed, withoutViewFields } from '../editing/editor.js';
+import { removeMcpServer } from '../editing/removal.js';
+import { maskSecrets } from '../schema/secrets.js';
+import { shapeOf } from '../schema/sections.js';
+import type { Fields } from '../schema/values.js';
+import { placeOf, projectIdOf } from '../views.js';
+
+const bodySchema = mcpServerSchema
+  .extend({ auth_value_clear: z.boolean().optional().describe('Removes the stored value.') })
+  .meta({ id: 'McpServerInput' });
+const listSchema = z.object({ servers: z.array(mcpServerViewSchema) });
+const removedSchema = okSchema.extend({ removed_from: z.array(z.string()).describe('The agents that had opted in.') });
+
+@Controller('api/mcp-servers')
+export class McpServerEntriesController {
+  constructor(
+    private readonly store: CatalogStore,
+    private readonly editor: Editor,
+    private readonly credentials: GithubCredentials,
+  ) {}
+
+  @Get()
+  @Answers(listSchema, 'The registered MCP servers')
+  async list(): Promise<z.infer<typeof listSchema>> {
+    const catalog = await this.store.fresh();
+    return { servers: [...catalog.mcp_servers.values()].map((server) => viewOf(catalog, server)) };
+  }
+
+  @Post()
+  @Answers(savedSchema, 'Register a streamable-HTTP MCP server', 201)
+  async create(@EntryBody(bodySchema) body: Fields): Promise<Saved> {
+    const { project } = await this.editor.create('mcp_servers', await this.entryOf(body));
+    return { ok: true, project: projectIdOf(this.store.current, project) };
+  }
+
+  @Put(':name')
+  @Answers(savedSchema, 'Change an MCP server. A blank `auth_value` keeps the stored one')
+  async update(@Param('name') name: string, @EntryBody(bodySchema) body: Fields): Promise<Saved> {
+    const { project } = await this.editor.update('mcp_servers', name, await this.entryOf(body));
+    return { ok: true, project: projectIdOf(this.store.current, project) };
+  }
+
+  @Delete(':name')
+  @Answers(removedSchema, 'Delete an MCP server, and opt its agents out of it')
+  remove(@Param('name') name: string): Promise<z.infer<typeof removedSchema>> {
+    return this.editor.change((edit) => {
+      entryNamed(edit.stored, 'mcp_servers', name);
+      return { ok: true, removed_from: removeMcpServer(edit, name) };
+    });
+  }
+
+  private async entryOf(body: Fields): Promise<Fields> {
+    const credential = credentialOfServer(body);
+    if (credential) await this.credentials.find(credential);
+    return withoutViewFields('mcp_servers', mcpServerViewSchema, body);
+  }
+}
+
+function viewOf(catalog: Catalog, server: Stamped<McpServer>): McpServerView {
+  const { auth_value, ...shown } = maskSecrets(server, shapeOf('mcp_servers', server));
+  return {
+    ...shown,
+    ...placeOf(catalog, server.project),
+    auth_value_configured: Boolean(auth_value),
+    auth_credential: credentialOfServer(server) ?? '',
+    agents: [...catalog.agents.values()]
+      .filter((agent) => agent.mcp_servers.includes(server.name))
+      .map(({ name }) => name),
+  };
+}

@@ -1,0 +1,89 @@
+import { Injectable } from '@nestjs/common';
+import { connectors } from '#libs/connectors';
+import {
+  type Caller,
+  type Catalog,
+  type DeleteSourceQuery,
+  type Deletion,
+  Problem,
+  type Source,
+  type SourceStatus,
+  type SourceView,
+  sourceViewSchema,
+} from '#libs/contracts';
+import { CatalogStore, SourceHealthStore } from '#libs/store';
+import { Editor, entryNamed, withoutViewFields } from '../editing/editor.js';
+import { Leftovers } from '../editing/leftovers.js';
+import { removeAgent, removeSource, removeTrigger } from '../editing/removal.js';
+import type { Fields } from '../schema/values.js';
+import { sourceEntry } from '../views.js';
+
+@Injectable()
+export class SourceEntries {
+  constructor(
+    private readonly store: CatalogStore,
+    private readonly editor: Editor,
+    private readonly health: SourceHealthStore,
+    private readonly leftovers: Leftovers,
+  ) {}
+
+  async list(caller: Caller): Promise<SourceView[]> {
+    return this.viewsOf(await this.store.fresh(), caller);
+  }
+
+  async find(caller: Caller, name: string): Promise<SourceView> {
+    const catalog = await this.store.fresh();
+    const sources = new Map([[name, entryNamed(catalog, 'sources', name)]]);
+    return (await this.viewsOf({ ...catalog, sources }, caller))[0]!;
+  }
+
+  create(body: Fields): Promise<Source> {
+    return this.editor.create('sources', withoutViewFields('sources', sourceViewSchema, body));
+  }
+
+  /** As in Tares, a single `project` places a new source only: an update must not take it out of its other projects. */
+  async update(name: string, { project, ...body }: Fields): Promise<void> {
+    await this.editor.update('sources', name, withoutViewFields('sources', sourceViewSchema, body));
+  }
+
+  async remove(name: string, { cascade, purge_events }: DeleteSourceQuery): Promise<Deletion> {
+    const deleted = await this.editor.change(async (edit, tx) => {
+      entryNamed(edit.stored, 'sources', name);
+      const triggers = [...edit.entries.triggers.values()]
+        .filter((each) => each.sources.includes(name))
+        .map((each) => each.name);
+      if (triggers.length > 0 && !cascade) {
+        const advice = 'Take it out of them, or delete them too with ?cascade=true.';
+        throw new Problem(409, `These triggers watch the source: ${triggers.join(', ')}. ${advice}`);
+      }
+      const agents = triggers.flatMap((trigger) => removeTrigger(edit, trigger));
+      for (const agent of agents) removeAgent(edit, agent);
+      removeSource(edit, name);
+      await this.leftovers.ofTriggers(tx, triggers);
+      return [...agents.map((agent) => `agent:${agent}`), ...triggers.map((trigger) => `trigger:${trigger}`)];
+    });
+    return { ok: true, deleted, purged_events: purge_events ? await this.leftovers.purgeEvents([name]) : 0 };
+  }
+
+  private async viewsOf(catalog: Catalog, caller: Caller): Promise<SourceView[]> {
+    const statuses = await this.health.statusOf(catalog);
+    return [...catalog.sources.values()].map((source) => {
+      const status = statuses.get(source.name)!;
+      const health = {
+        ...status,
+        status: taresStatus(source, status),
+        last_error: status.error,
+        last_ingest: status.last_event_at,
+      };
+      return { ...sourceEntry(catalog, caller, source), health };
+    });
+  }
+}
+
+function taresStatus(source: Source, { state }: SourceStatus): SourceView['health']['status'] {
+  if (state === 'paused') return state;
+  if (state !== 'ok' && state !== 'waiting') return 'error';
+  const mode = connectors.get(source.connector)?.mode;
+  if (mode === 'push' || mode === 'internal') return 'push';
+  return state === 'ok' ? state : 'starting';
+}

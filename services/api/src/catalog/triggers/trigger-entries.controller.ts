@@ -1,0 +1,87 @@
+import { Controller, Delete, Get, Param, Post, Put } from '@nestjs/common';
+import { z } from 'zod';
+import {
+  type Ok,
+  okSchema,
+  Problem,
+  type Saved,
+  savedSchema,
+  triggerSchema,
+  type TriggerView,
+  triggerViewSchema,
+} from '#libs/contracts';
+import { Answers } from '#libs/platform';
+import { CatalogStore } from '#libs/store';
+import { Editor, EntryBody, entryNamed, withoutViewFields } from '../editing/editor.js';
+import { Leftovers } from '../editing/leftovers.js';
+import { VIEWS_ARE_GONE } from '../editing/older-forms.js';
+import { removeTrigger } from '../editing/removal.js';
+import { type Fields, isBlank } from '../schema/values.js';
+import { projectIdOf, triggerView } from '../views.js';
+
+const bodySchema = triggerSchema.meta({ id: 'TriggerInput' });
+const removedSchema = okSchema.extend({ agents_without_trigger: z.array(z.string()) });
+
+@Controller('api/triggers')
+export class TriggerEntriesController {
+  constructor(
+    private readonly store: CatalogStore,
+    private readonly editor: Editor,
+    private readonly leftovers: Leftovers,
+  ) {}
+
+  @Get()
+  @Answers(z.array(triggerViewSchema), 'Every trigger')
+  async list(): Promise<TriggerView[]> {
+    const catalog = await this.store.fresh();
+    return [...catalog.triggers.values()].map((trigger) => triggerView(catalog, trigger));
+  }
+
+  @Get(':name')
+  @Answers(triggerViewSchema, 'One trigger')
+  async find(@Param('name') name: string): Promise<TriggerView> {
+    const catalog = await this.store.fresh();
+    return triggerView(catalog, entryNamed(catalog, 'triggers', name));
+  }
+
+  @Post()
+  @Answers(savedSchema, 'Add a trigger', 201)
+  async create(@EntryBody(bodySchema) body: Fields): Promise<Saved> {
+    const { project } = await this.editor.create('triggers', entryOf(body));
+    return { ok: true, project: projectIdOf(this.store.current, project) };
+  }
+
+  @Put(':name')
+  @Answers(savedSchema, 'Change a trigger. `paused`, `notify`, `project` and `description` are kept unless given')
+  async update(@Param('name') name: string, @EntryBody(bodySchema) body: Fields): Promise<Saved> {
+    const { project } = await this.editor.update('triggers', name, entryOf(body));
+    return { ok: true, project: projectIdOf(this.store.current, project) };
+  }
+
+  @Delete(':name')
+  @Answers(removedSchema, 'Delete a trigger and its subscriptions. Its agents stay')
+  remove(@Param('name') name: string): Promise<z.infer<typeof removedSchema>> {
+    return this.editor.change(async (edit, tx) => {
+      entryNamed(edit.stored, 'triggers', name);
+      await this.leftovers.ofTriggers(tx, [name]);
+      return { ok: true, agents_without_trigger: removeTrigger(edit, name) };
+    });
+  }
+
+  @Post(':name/pause')
+  @Answers(okSchema, 'Stop a trigger from firing')
+  pause(@Param('name') name: string): Promise<Ok> {
+    return this.editor.pause('triggers', name, true);
+  }
+
+  @Post(':name/resume')
+  @Answers(okSchema, 'Resume a paused trigger')
+  resume(@Param('name') name: string): Promise<Ok> {
+    return this.editor.pause('triggers', name, false);
+  }
+}
+
+function entryOf({ view, ...body }: Fields): Fields {
+  if (!isBlank(view)) throw new Problem(400, VIEWS_ARE_GONE);
+  return { sources: [], ...withoutViewFields('triggers', triggerViewSchema, body) };
+}

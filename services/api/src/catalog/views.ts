@@ -1,0 +1,49 @@
+import {
+  type Caller,
+  type Catalog,
+  mayUse,
+  type Source,
+  type SourceEntry,
+  type Stamped,
+  type Trigger,
+  type TriggerView,
+} from '#libs/contracts';
+import { withoutDefaults } from './schema/defaults.js';
+import { maskSecrets } from './schema/secrets.js';
+import { shapeOf } from './schema/sections.js';
+
+const SOURCE_TYPES = new Map([
+  ...['docker_logs', 'loki', 'otlp', 'vercel', 'file'].map((connector) => [connector, 'application_log'] as const),
+  ['memory', 'agent_memory'],
+  ['reference', 'reference'],
+  ['finding', 'finding'],
+]);
+
+export function projectIdOf(catalog: Catalog, name: string): string {
+  return catalog.projects.get(name)?.id ?? name;
+}
+
+/** As in Tares, a view's `project` is the id. */
+export function placeOf(catalog: Catalog, name: string): { project: string; project_name: string } {
+  return { project: projectIdOf(catalog, name), project_name: name };
+}
+
+/** A project key learns nothing of the other projects that read the source. */
+export function sourceEntry(catalog: Catalog, caller: Caller, source: Stamped<Source>): SourceEntry {
+  const projects = caller.project ? [caller.project] : source.projects;
+  const shape = shapeOf('sources', source);
+  const masked = maskSecrets(source, shape);
+  return {
+    ...masked,
+    config: withoutDefaults(masked.config, shape.child('config')) as SourceEntry['config'],
+    type: SOURCE_TYPES.get(source.connector) ?? 'event_stream',
+    ingest_key: mayUse(caller, 'admin') ? (source.ingest_key ?? null) : null,
+    projects: projects.map((name) => projectIdOf(catalog, name)),
+    project_names: projects,
+  };
+}
+
+export function triggerView(catalog: Catalog, trigger: Stamped<Trigger>): TriggerView {
+  const masked = maskSecrets(trigger, shapeOf('triggers', trigger));
+  return { ...masked, ...placeOf(catalog, trigger.project), key_field: trigger.key_field ?? '' };
+}
