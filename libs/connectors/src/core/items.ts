@@ -23,10 +23,10 @@ export function readJson(text: string): Item[] {
 
 /** JSON where the whole is JSON. Otherwise each line is an item: a JSON object if it is one, else plain text. */
 export function readJsonOrText(text: string): Item[] {
-  if (STARTS_LIKE_JSON.test(text)) {
-    const values = splitValues(text);
-    const items = parseAll(values);
-    if (items.length === values.length) return items;
+  try {
+    if (STARTS_LIKE_JSON.test(text)) return readJson(text);
+  } catch (error) {
+    if ((error as Problem).status !== 400) throw error;
   }
   const items: Item[] = [];
   for (const [line] of text.matchAll(/[^\r\n]+/g)) {

@@ -13,7 +13,7 @@ export type Ingested = z.infer<typeof ingestedSchema>;
 
 export const rememberSchema = z.object({
   key: labelValueSchema.describe('The entity that this is about, such as db-1.'),
-  content: z.string().trim().min(1).describe('What to remember.'),
+  content: z.string().describe('What to remember.'),
   memory_type: z.string().max(128).default('observation').describe('observation, aggregation, decision or your own.'),
   fields: z.record(z.string(), z.unknown()).nullish().describe('Further data. Triggers can use its numbers.'),
   source: nameSchema.nullish().describe('The memory source. Default: the first one.'),

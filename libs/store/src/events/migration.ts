@@ -75,7 +75,7 @@ export const eventsMigration = sqlMigration(
     numbers jsonb,
     primary key (source, fingerprint)
   );
-  create index alerts_firing on alerts (key) where status = 'firing';
+  create index alerts_by_key on alerts (key);
 
   -- COPY has no ON CONFLICT, so whatever must be stored once claims its id here first.
   create table claims (

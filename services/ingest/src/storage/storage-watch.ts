@@ -49,7 +49,9 @@ export class StorageWatch implements OnApplicationBootstrap {
           and coalesce(host(inet_server_addr()), '::1') in ('127.0.0.1', '::1')) as folder`,
     );
     const { bytes, events, folder } = row!;
-    const disk = folder ? await statfs(folder).catch(() => undefined) : undefined;
+    // The private PostgreSQL may know the data folder only by a descriptor of its own.
+    const path = folder?.startsWith('/proc/') ? this.config.home : folder;
+    const disk = path ? await statfs(path).catch(() => undefined) : undefined;
     const onDisk = disk ? bytes + Math.max(0, disk.bavail * disk.bsize - RESERVE_BYTES) : Infinity;
     const room = Math.min(this.limit ?? Infinity, onDisk);
     this.percent = room === Infinity ? null : Math.round((1000 * bytes) / room) / 10;

@@ -6,10 +6,9 @@ const { root } = protobuf.parse(`
   syntax = "proto3";
 
   message AnyValue {
-    oneof value {
-      string stringValue = 1; bool boolValue = 2; int64 intValue = 3; double doubleValue = 4;
-      ArrayValue arrayValue = 5; KeyValueList kvlistValue = 6; bytes bytesValue = 7;
-    }
+    optional string stringValue = 1; optional bool boolValue = 2; optional int64 intValue = 3;
+    optional double doubleValue = 4; ArrayValue arrayValue = 5; KeyValueList kvlistValue = 6;
+    optional bytes bytesValue = 7;
   }
   message ArrayValue { repeated AnyValue values = 1; }
   message KeyValueList { repeated KeyValue values = 1; }
@@ -47,7 +46,7 @@ const { root } = protobuf.parse(`
   }
   message Numbers { repeated NumberPoint dataPoints = 1; int32 aggregationTemporality = 2; bool isMonotonic = 3; }
   message NumberPoint {
-    fixed64 startTimeUnixNano = 2; fixed64 timeUnixNano = 3; oneof value { double asDouble = 4; sfixed64 asInt = 6; }
+    fixed64 startTimeUnixNano = 2; fixed64 timeUnixNano = 3; optional double asDouble = 4; optional sfixed64 asInt = 6;
     repeated KeyValue attributes = 7; uint32 flags = 8;
   }
   message Histogram { repeated HistogramPoint dataPoints = 1; int32 aggregationTemporality = 2; }
