@@ -1,9 +1,12 @@
+import { once } from "node:events";
+import http from "node:http";
+import { text } from "node:stream/consumers";
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { Child } from '#test/child';
 import { firstlook, useScratch } from '#test/cli';
-import { queryOnce } from '#test/database';
+import { freshDatabase, queryOnce } from '#test/database';
 import { until } from '#test/wait';
 
 const scratch = useScratch();
@@ -131,4 +134,32 @@ test('serve names every setting that it lacks', async () => {
     code: 1,
     stderr: 'Set FIRSTLOOK_AUTH_TOKEN and FIRSTLOOK_SECRET_KEY to serve api.\n',
   });
+});
+
+test('a database that cannot be opened is named, without its password', async () => {
+  const url = new URL(process.env.TEST_DATABASE_URL);
+  url.pathname = '/missing';
+  url.password ||= 'hunter2';
+  expect(await firstlook(['up', '--port', 0, '--data-dir', scratch.path('outside')], { env: { DATABASE_URL: url.href } })).toMatchObject({
+    code: 1,
+    stderr: 'Cannot open the database (database "missing" does not exist); check DATABASE_URL.\n',
+  });
+});
+
+test('serve runs one service alone, and on SIGTERM answers the request that it has begun', async () => {
+  const database = await freshDatabase();
+  const env = { DATABASE_URL: database.url, FIRSTLOOK_AUTH_TOKEN: 'token', FIRSTLOOK_SECRET_KEY: 'a-secret-key-for-tests' };
+  const { child, url } = await scratch.start(['serve', 'api'], env);
+  const headers = { authorization: 'Bearer token' };
+  expect((await fetch(`${url}/v1/logs`, { method: 'POST', headers, body: '{}' })).status).toBe(404);
+
+  const request = http.request(`${url}/api/catalog/import`, { method: 'POST', headers: { ...headers, expect: '100-continue' } });
+  await once(request, 'continue');
+  child.process.kill('SIGTERM');
+  await child.until('the signal', () => child.output.includes('Stopping'));
+  request.end(JSON.stringify({ yaml: 'sources: [{name: logs, connector: webhook}]' }));
+  const [response] = await once(request, 'response');
+  expect(JSON.parse(await text(response))).toMatchObject({ ok: true, sources: 1 });
+  expect(await child.exited).toEqual([0, null]);
+  await database.drop();
 });

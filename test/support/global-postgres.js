@@ -9,7 +9,7 @@ import { clusterOf, PrivatePostgres } from '../../dist/services/cli/src/postgres
 /** A PostgreSQL in a temporary folder, started by the built `firstlook up`'s own code, and so durable by default. */
 export async function startPostgres(settings = {}) {
   const folder = new DataFolder(mkdtempSync(join(tmpdir(), 'firstlook-tests-')));
-  const postgres = await PrivatePostgres.start(folder, { max_connections: 500, ...settings });
+  const postgres = await PrivatePostgres.start(folder, { settings: { max_connections: 500, ...settings } });
   const stop = async () => {
     await postgres.stop();
     rmSync(folder.path, { recursive: true, force: true });

@@ -3,6 +3,7 @@ import { DataFolder, MEGABYTE } from '../folder/data-folder.js';
 import { findInstance } from '../folder/lock.js';
 import { clusterOf } from '../postgres/private-postgres.js';
 import { outsideDatabaseUrl, withDatabase, withFolder } from '../postgres/with-database.js';
+import { stopSignal } from '../server/stop-signal.js';
 import { dataFolderPath, setting } from '../settings.js';
 import { show, step } from '../terminal/output.js';
 import type { BackupHeader } from './backup-file.js';
@@ -53,7 +54,7 @@ async function writeBackup(
   const draft = `${file}.${process.pid}.partial`;
   try {
     writeFileSync(draft, `${JSON.stringify(header)}\n`, { flag: 'wx', mode: 0o600 });
-    await dump.run(['--format=custom', '--compress=1'], {
+    await dump.run(['--format=custom', '--compress=1'], stopSignal(), {
       output: createWriteStream(draft, { flags: 'a', flush: true }),
     });
     renameSync(draft, file);

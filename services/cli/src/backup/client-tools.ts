@@ -4,21 +4,8 @@ import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import pg from 'pg';
-import { describeError } from '#libs/contracts';
+import { serverVersion } from '../postgres/ask.js';
 import { binaryFolders, majorVersionOf } from '../postgres/binaries.js';
-
-export async function askDatabase<Value>(url: string, expression: string): Promise<Value> {
-  const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 10_000 });
-  await client.connect().catch((error: unknown) => {
-    throw new Error(`Cannot reach the database (${describeError(error)}); check DATABASE_URL.`);
-  });
-  try {
-    return (await client.query<{ value: Value }>(`select ${expression} as value`)).rows[0]!.value;
-  } finally {
-    await client.end();
-  }
-}
 
 /** `pg_dump` or `pg_restore`, for one database. */
 export class ClientTool {
@@ -35,8 +22,7 @@ export class ClientTool {
     url: string,
     atLeast: number = 0,
   ): Promise<ClientTool> {
-    const server = await askDatabase<number>(url, `current_setting('server_version_num')::int / 10000`);
-    const needed = Math.max(server, atLeast);
+    const needed = Math.max(await serverVersion(url), atLeast);
     const [tool] = binaryFolders(home)
       .map((folder) => join(folder, name))
       .map((path) => new ClientTool(path, majorVersionOf(path), new URL(url)))
@@ -46,13 +32,14 @@ export class ClientTool {
     throw new Error(`This needs ${name} ${needed} or later; install PostgreSQL's client programs (postgresql-client).`);
   }
 
-  async run(args: string[], { input, output }: { input?: Readable; output?: Writable }): Promise<void> {
+  async run(args: string[], signal: AbortSignal, { input, output }: { input?: Readable; output?: Writable }): Promise<void> {
     // Any user of the machine can read a command line, so the password goes by the environment.
     const url = new URL(this.url);
     const password = url.searchParams.get('password') ?? decodeURIComponent(url.password);
     url.password = '';
     if (url.searchParams.has('password')) url.searchParams.delete('password');
     const child = spawn(this.path, [...args, '--no-password', `--dbname=${url.href}`], {
+      signal,
       env: { ...process.env, ...(password && { PGPASSWORD: password }) },
       stdio: [input ? 'pipe' : 'ignore', output ? 'pipe' : 'ignore', 'pipe'],
     });

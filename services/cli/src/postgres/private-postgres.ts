@@ -17,6 +17,12 @@ const RESTART_MS = 1000;
 
 export const clusterOf = (folder: DataFolder): string => join(folder.path, 'postgres');
 
+export interface PostgresOptions {
+  /** The oldest major version that a new database may have. */
+  oldestVersion?: number;
+  settings?: Record<string, string | number>;
+}
+
 /** A PostgreSQL in the data folder, reached by a Unix socket that only its owner can enter. Lock the folder first. */
 export class PrivatePostgres {
   private readonly cluster: string;
@@ -29,15 +35,15 @@ export class PrivatePostgres {
 
   private constructor(
     private readonly folder: DataFolder,
-    private readonly overrides: Record<string, string | number>,
+    private readonly options: PostgresOptions,
   ) {
     this.cluster = clusterOf(folder);
     this.log = join(folder.path, 'postgres.log');
     this.account = accountFor(this.cluster);
   }
 
-  static async start(folder: DataFolder, overrides: Record<string, string | number> = {}): Promise<PrivatePostgres> {
-    const postgres = new PrivatePostgres(folder, overrides);
+  static async start(folder: DataFolder, options: PostgresOptions = {}): Promise<PrivatePostgres> {
+    const postgres = new PrivatePostgres(folder, options);
     try {
       await postgres.prepare();
       await postgres.launch();
@@ -45,6 +51,8 @@ export class PrivatePostgres {
       await postgres.stop();
       throw error;
     }
+    // An exit that skips `stop`, such as a second Ctrl-C, should not leave it running.
+    process.once('exit', () => postgres.server?.kill('SIGINT'));
     void postgres.supervise();
     return postgres;
   }
@@ -69,7 +77,7 @@ export class PrivatePostgres {
         `The disk of ${this.folder.path} is nearly full, and a new database needs ${ROOM_TO_CREATE_MB} MB; free some space or choose another --data-dir.`,
       );
     }
-    this.binaries = await serverBinaries(this.folder.path, this.account, recorded);
+    this.binaries = await serverBinaries(this.folder.path, this.account, recorded, this.options.oldestVersion);
     if (recorded === undefined) await step('Creating the database', () => this.create());
     await clearLeftovers(this.cluster);
     handOver(this.cluster, this.account);
@@ -96,7 +104,7 @@ export class PrivatePostgres {
   private async launch(): Promise<void> {
     const settings = {
       ...tuning(this.folder.space()),
-      ...this.overrides,
+      ...this.options.settings,
       listen_addresses: '',
       port: 5432,
       unix_socket_directories: this.sockets,

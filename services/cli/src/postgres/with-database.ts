@@ -22,11 +22,11 @@ export function outsideDatabaseUrl(): string | undefined {
 /** `DATABASE_URL`, or the folder's private PostgreSQL for as long as the work lasts. */
 export async function withDatabase<Result>(
   folder: DataFolder,
-  work: (url: string) => Promise<Result>,
+  work: (url: string) => Promise<Result>, oldestVersion?: number
 ): Promise<Result> {
   const outside = outsideDatabaseUrl();
   if (outside) return work(outside);
-  const postgres = await PrivatePostgres.start(folder);
+  const postgres = await PrivatePostgres.start(folder, { oldestVersion });
   try {
     return await work(postgres.url);
   } finally {

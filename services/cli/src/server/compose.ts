@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { describeError } from '#libs/contracts';
 import { type Config, createServer, loadConfig, log, type Service } from '#libs/platform';
-import { isDatabaseOutage } from '#libs/store';
+import { serverVersion } from '../postgres/ask.js';
+import { MAJOR_VERSIONS } from '../postgres/download.js';
 import type { ServiceName } from './service-names.js';
 
 const SERVICES: Record<ServiceName, () => Promise<{ service: Service }>> = {
@@ -32,11 +32,10 @@ export async function runServices(
   onceListening: () => void | Promise<void>,
 ): Promise<void> {
   const services = await Promise.all(names.map(async (name) => (await SERVICES[name]()).service));
+  if (config.database_url && services.some((service) => service.usesDatabase)) await checkDatabase(config.database_url);
+  if (stopping.aborted) return;
   // Wiring fails for reasons such as a wrong key, which deserve one sentence and no log lines around it.
-  const app = await createServer({ ...config, log_level: 'silent' }, services).catch((error: unknown) => {
-    if (!isDatabaseOutage(error)) throw error;
-    throw new Error(`Cannot reach the database (${describeError(error)}); check DATABASE_URL.`);
-  });
+  const app = await createServer({ ...config, log_level: 'silent' }, services);
   log.level = config.log_level;
   await app.listen(config.port, config.host).catch((error: unknown) => {
     // What did start is not drained, and would only complain that the database is going away.
@@ -49,4 +48,9 @@ export async function runServices(
   } finally {
     await app.close();
   }
+}
+
+async function checkDatabase(url: string): Promise<void> {
+  const [version, oldest] = [await serverVersion(url), Math.min(...MAJOR_VERSIONS)];
+  if (version < oldest) throw new Error(`DATABASE_URL names PostgreSQL ${version}; Firstlook needs ${oldest} or later.`);
 }
