@@ -1,43 +1,42 @@
+import { createHmac } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { createServer } from 'node:http';
-import { once } from 'node:events';
+import { beforeAll, expect, test } from '@jest/globals';
 import { firstlook, useScratch } from '#test/cli';
 import { freshDatabase, queryOnce } from '#test/database';
-import { until } from '#test/wait';
 
 const scratch = useScratch();
 const file = scratch.path('monday.backup');
-const SECRET = 'token-for-loki-0123456789';
-const seen = [];
-const loki = createServer((request, response) => {
-  seen.push(request.headers.authorization);
-  response.setHeader('content-type', 'application/json');
-  response.end(JSON.stringify({ status: 'success', data: { resultType: 'streams', result: [] } }));
-});
+const SECRET = 'signing-secret-0123456789';
 let original;
 
 beforeAll(async () => {
-  await once(loki.listen(0, '127.0.0.1'), 'listening');
-  const config = { url: `http://127.0.0.1:${(loki.address() as any).port}`, query: '{job="x"}', bearer_token: SECRET };
   original = await scratch.up(scratch.path('original'));
   await original.api.apply({
     sources: [
-      { name: 'logs', connector: 'webhook', config: { labels: [{ name: 'service', field: 'service', primary: true }] } },
-      { name: 'loki', connector: 'loki', poll: '1s', config },
+      {
+        name: 'logs',
+        connector: 'webhook',
+        config: { labels: [{ name: 'service', field: 'service', primary: true }] },
+      },
+      { name: 'deploys', connector: 'webhook', config: { signature_scheme: 'hmac_sha256', signing_secret: SECRET } },
     ],
   });
   await original.api.ingest('logs', [{ service: 'checkout', message: 'disk is full' }]);
   expect(await firstlook(['backup', file, '--data-dir', scratch.path('original')])).toMatchObject({ code: 0 });
   await original.child.stop();
 });
-afterAll(() => void loki.close());
 
 async function expectEverythingBack(api) {
-  seen.length = 0;
   expect((await api.post('/read', { selector: { service: 'checkout' } })).payload).toContain('disk is full');
   await api.ingest('logs', [{ service: 'checkout', message: 'and again' }]);
-  expect(await until('a poll', () => seen[0])).toBe(`Bearer ${SECRET}`);
+  const body = '{"message": "v2 is out"}';
+  const signedWith = (secret) =>
+    api
+      .as(null)
+      .send('POST', '/ingest/deploys', body, {
+        'x-signature': createHmac('sha256', secret).update(body).digest('hex'),
+      });
+  expect([(await signedWith(SECRET)).status, (await signedWith('another')).status]).toEqual([202, 401]);
 }
 
 test('a backup of a running instance restores its events, its token and its secrets', async () => {
@@ -57,7 +56,10 @@ test('a backup of a stopped instance restores into an outside database, and a cu
   const database = await freshDatabase();
   const env = { DATABASE_URL: database.url };
 
-  expect(await firstlook(['restore', cut, '--data-dir', folder], { env })).toMatchObject({ code: 1, stderr: expect.stringContaining('Nothing was restored') });
+  expect(await firstlook(['restore', cut, '--data-dir', folder], { env })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Nothing was restored'),
+  });
   expect(await queryOnce(database.url, `select from pg_tables where schemaname = 'public'`)).toEqual([]);
 
   expect(await firstlook(['restore', stopped, '--data-dir', folder], { env })).toMatchObject({ code: 0 });
@@ -72,6 +74,10 @@ test('nothing is overwritten, and other files are not taken for backups', async 
   const folder = ['--data-dir', scratch.path('original')];
   expect(await firstlook(['restore', file, ...folder])).toMatchObject(refusal('already holds data'));
   expect(await firstlook(['backup', file, ...folder])).toMatchObject(refusal('already exists'));
-  expect(await firstlook(['restore', scratch.path('original/auth_token'), ...folder])).toMatchObject(refusal('was not written by'));
-  expect(await firstlook(['backup', scratch.path('new'), '--data-dir', scratch.path('typo')])).toMatchObject(refusal('no database in'));
+  expect(await firstlook(['restore', scratch.path('original/auth_token'), ...folder])).toMatchObject(
+    refusal('was not written by'),
+  );
+  expect(await firstlook(['backup', scratch.path('new'), '--data-dir', scratch.path('typo')])).toMatchObject(
+    refusal('no database in'),
+  );
 });
