@@ -10,6 +10,7 @@ import {
   RULES_PROVIDER,
   type RunRecord,
   type SourceStatus,
+  type SourceView,
 } from '#libs/contracts';
 import type { Api } from '../client/api.js';
 import { roughly, secondsSince } from '../terminal/table.js';
