@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { durationSchema, httpUrlSchema, labelNameSchema, secret } from '../basics/index.js';
 import { slackChannelSchema, tokenSchema } from './notify.js';
-import { emptyAsUnset } from './unset.js';
 
 const groupRuleSchema = z.strictObject({
   wait: durationSchema.default('30s').describe('How long a firing waits for others before its run starts.'),
@@ -16,13 +15,9 @@ export const agentOnCallFields = {
     .default('1h')
     .describe('How long a firing that shows nothing new is attached to the last conclusion. 0s turns this off.'),
   group: groupRuleSchema.optional().describe('Gives entities that fire together one run and one finding.'),
-  slack_channel: emptyAsUnset(slackChannelSchema).optional().describe('Posts findings there with the bot token.'),
-  slack_webhook: secret(emptyAsUnset(httpUrlSchema)).optional().describe('A Slack incoming webhook for findings.'),
-  webhook_url: emptyAsUnset(httpUrlSchema)
-    .optional()
-    .describe('Receives findings, approval requests and runs that did not finish.'),
-  webhook_token: secret(emptyAsUnset(tokenSchema))
-    .optional()
-    .describe('Sent as a bearer token, and the key of the signature.'),
-  webhook_key_label: emptyAsUnset(labelNameSchema).optional().describe('The label whose value is reported as `key`.'),
+  slack_channel: slackChannelSchema.optional().describe('Posts findings there with the bot token.'),
+  slack_webhook: secret(httpUrlSchema).optional().describe('A Slack incoming webhook for findings.'),
+  webhook_url: httpUrlSchema.optional().describe('Receives findings, approval requests and runs that did not finish.'),
+  webhook_token: secret(tokenSchema).optional().describe('Sent as a bearer token, and the key of the signature.'),
+  webhook_key_label: z.string().min(1).max(128).optional().describe('The label whose value is reported as `key`.'),
 };

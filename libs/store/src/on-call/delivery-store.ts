@@ -19,6 +19,13 @@ export interface ClaimedDelivery extends Omit<Delivery, 'destination'> {
   unsubscribed: boolean;
 }
 
+export interface Recipient {
+  page_id: string;
+  lane: string;
+  destination: Destination;
+  reached: boolean;
+}
+
 export type AttemptOutcome =
   | { state: 'delivered'; receipt?: string }
   | { state: 'failed'; error: string }
@@ -83,7 +90,7 @@ export class DeliveryStore {
            and not exists (select from subscriptions where id = subscription_id and ${SUBSCRIPTION_IS_LIVE}) as unsubscribed`,
       [lane, limit, leaseMs],
     );
-    return rows.map((row) => ({ ...row, destination: JSON.parse(this.box.unseal(row.destination)) as Destination }));
+    return rows.map((row) => ({ ...row, destination: this.unseal(row.destination) }));
   }
 
   /** A failure counts only while the claim is the latest, so a sender that froze cannot undo its successor's work. */
@@ -98,7 +105,17 @@ export class DeliveryStore {
     );
   }
 
-  async dueJobs(): Promise<NewJob[]> {
+  /** Where each page was sent, and whether its firing got there or still may. */
+  async recipientsOf(sql: Sql, pageIds: string[]): Promise<Recipient[]> {
+    const rows = await sql.query<Omit<Recipient, 'destination'> & Pick<Delivery, 'destination'>>(
+      `select page_id, lane, min(destination) as destination, bool_or(state <> 'failed') as reached
+       from deliveries where page_id = any($1) and event = 'firing' group by page_id, lane`,
+      [pageIds],
+    );
+    return rows.map((row) => ({ ...row, destination: this.unseal(row.destination) }));
+  }
+
+  dueJobs(): Promise<NewJob[]> {
     return this.database.query<NewJob>(
       `select distinct lane as id from deliveries where state = 'pending' and due_at <= now()`,
     );
@@ -107,6 +124,10 @@ export class DeliveryStore {
   /** Signs the webhooks that have no token of their own. */
   signingKey(): string {
     return this.box.derive('webhook signatures').toString('hex');
+  }
+
+  private unseal(destination: string): Destination {
+    return JSON.parse(this.box.unseal(destination)) as Destination;
   }
 
   private address(destination: Destination): Pick<Delivery, 'channel' | 'target' | 'lane' | 'destination'> {

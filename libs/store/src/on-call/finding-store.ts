@@ -1,14 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { cleanJson, cutText, FINDINGS_SOURCE, MAX_EVENT_TEXT, type NewEvent } from '#libs/contracts';
+import { cleanJson, cutText, FINDINGS_SOURCE, MAX_EVENT_TEXT, type NewEvent, sourcesOfProjects } from '#libs/contracts';
 import { CatalogStore } from '../catalog/index.js';
-import { notify, randomHex, type Transaction } from '../database/index.js';
+import { notify, randomHex, type Sql, type Transaction } from '../database/index.js';
 import { EventStore } from '../events/index.js';
-import { Finding } from './finding.entity.js';
+import { SourceHealthStore } from '../polling/index.js';
+import type { Finding } from './finding.entity.js';
+import { rootsOf } from './run-chain.js';
 
 type Given = 'key' | 'projects' | 'agent' | 'run_id' | 'headline' | 'next_step' | 'note';
-type Made = 'id' | 'seq' | 'project' | 'state' | 'repeats' | 'event_id' | 'created_at';
-type Later = 'handled_by' | 'handled_at' | 'fixed_by' | 'correction' | 'cleared_at';
-export type NewFinding = Pick<Finding, Given> & Partial<Omit<Finding, Given | Made | Later>>;
+type Origin = 'key_label' | 'series' | 'trigger' | 'firing_id' | 'external' | 'external_tools' | 'affected';
+type Concluded = 'verdict' | 'evidence' | 'what_changed' | 'since_at' | 'failing' | 'likely_cause' | 'split_off';
+export type NewFinding = Pick<Finding, Given> & Partial<Pick<Finding, Origin | Concluded>>;
 
 /** The `Notifications` topic for a finding that is new or changed. Its detail is the finding's id. */
 export const FINDINGS_TOPIC = 'findings';
@@ -16,11 +18,21 @@ export const FINDINGS_TOPIC = 'findings';
 /** Keeps a key inside what a btree entry holds. */
 const MAX_KEY = 512;
 
+/** The labels that put an event on the timeline of a finding's entity. */
+export function entityLabelsOf({
+  key,
+  key_label,
+  series,
+}: Pick<NewFinding, 'key' | 'key_label' | 'series'>): Record<string, string> {
+  return { ...series, ...(key_label && { [key_label]: key }) };
+}
+
 @Injectable()
 export class FindingStore {
   constructor(
     private readonly catalog: CatalogStore,
     private readonly events: EventStore,
+    private readonly health: SourceHealthStore,
   ) {}
 
   /** Creates the `findings` source on first use. Call it before the transaction that records one. */
@@ -30,63 +42,66 @@ export class FindingStore {
 
   /** Stores a finding, its event on the entity's timeline, and copies of the events it cites. */
   async record(tx: Transaction, given: NewFinding): Promise<Finding> {
-    const draft = withDefaults(cleanJson(given));
-    const [event_id] = await this.events.append(tx, [timelineEvent(draft)]);
-    const [finding] = await tx.query<Finding>(
+    const finding = cleanJson({ ...given, key: cutText(given.key, MAX_KEY) });
+    const id = `fnd_${randomHex(16)}`;
+    const evidence = [...new Set(finding.evidence)];
+    const [event_id] = await this.events.append(tx, [timelineEvent(id, finding)]);
+    const row: Partial<Finding> = {
+      ...finding,
+      id,
+      event_id,
+      evidence,
+      root_run_id: (await rootsOf(tx, [finding.run_id])).get(finding.run_id) ?? finding.run_id,
+      project: finding.projects[0],
+      series: finding.series ?? {},
+      external: finding.external ?? false,
+      external_tools: finding.external_tools ?? [],
+      not_visible: finding.external ? [] : await this.staleSources(tx, finding.projects),
+      affected: finding.affected ?? [],
+      split_off: finding.split_off ?? [],
+      state: 'open',
+      repeats: 0,
+      created_at: new Date(),
+    };
+    const [stored] = await tx.query<Finding>(
       `with copied as (
          insert into cited_events select * from events where id = any($2) order by id on conflict do nothing
        )
        insert into findings
-       select * from jsonb_populate_record(null::findings, $1::jsonb || jsonb_build_object('seq', nextval('findings_seq_seq')))
+       select * from jsonb_populate_record(null::findings, jsonb_set($1, '{seq}', to_jsonb(nextval('findings_seq_seq'))))
        returning *`,
-      [{ ...draft, event_id }, draft.evidence],
+      [row, evidence],
     );
-    await notify(tx, FINDINGS_TOPIC, draft.id);
-    return finding!;
+    await notify(tx, FINDINGS_TOPIC, id);
+    return stored!;
+  }
+
+  private async staleSources(sql: Sql, projects: string[]): Promise<string[]> {
+    const catalog = this.catalog.current;
+    const statuses = await this.health.statusOf(catalog, sql);
+    return sourcesOfProjects(catalog, projects).flatMap((source) => {
+      const status = statuses.get(source);
+      return status?.stale ? `${source} is ${status.state}: ${status.error}` : [];
+    });
   }
 }
 
-function withDefaults(given: NewFinding): Draft {
-  return {
-    ...given,
-    id: `fnd_${randomHex(16)}`,
-    key: cutText(given.key, MAX_KEY),
-    project: given.projects[0]!,
-    series: given.series ?? {},
-    external: given.external ?? false,
-    evidence: [...new Set(given.evidence)],
-    external_tools: given.external_tools ?? [],
-    not_visible: given.not_visible ?? [],
-    affected: given.affected ?? [],
-    split_off: given.split_off ?? [],
-    state: 'open',
-    repeats: 0,
-    created_at: new Date(),
-  };
-}
-
-type Draft = Required<Pick<Finding, 'evidence' | 'series'>> &
-  NewFinding &
-  Omit<Pick<Finding, Made>, 'seq' | 'event_id'>;
-
-function timelineEvent(finding: Draft): NewEvent {
-  const { id, key, key_label, agent, verdict, run_id, firing_id, headline, next_step, note, evidence } = finding;
-  const labels = {
-    ...finding.series,
-    ...(key_label && { [key_label]: key }),
-    agent,
-    run_id,
-    ...(verdict && { verdict }),
-    ...(firing_id && { dispatch_id: firing_id }),
-  };
+function timelineEvent(id: string, finding: NewFinding): NewEvent {
+  const { key, agent, verdict, run_id, firing_id, headline, next_step, note, evidence } = finding;
   return {
     source: FINDINGS_SOURCE,
     kind: 'finding',
     type: 'finding',
     key,
     text: cutText(note, MAX_EVENT_TEXT),
-    labels,
+    labels: {
+      ...entityLabelsOf(finding),
+      agent,
+      run_id,
+      ...(verdict && { verdict }),
+      ...(firing_id && { dispatch_id: firing_id }),
+    },
     payload: JSON.stringify({ id, agent, verdict, headline, next_step, finding: note, evidence }),
-    project: finding.project,
+    project: finding.projects[0],
   };
 }

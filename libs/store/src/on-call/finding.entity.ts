@@ -6,6 +6,7 @@ import type { FindingState, FindingView } from '#libs/contracts';
 @Index('findings_by_agent', ['agent', 'seq'])
 @Index('findings_by_trigger', ['trigger', 'seq'])
 @Index('findings_by_key', ['key', 'seq'])
+@Index('findings_by_root_run', ['root_run_id', 'seq'])
 @Index('findings_by_project', { synchronize: false })
 export class Finding implements FindingView {
   @PrimaryColumn('text') id!: string;
@@ -19,8 +20,9 @@ export class Finding implements FindingView {
   @Column('text') agent!: string;
   @Column('text', { nullable: true }) trigger!: string | null;
   @Index('findings_by_run', { unique: true }) @Column('text') run_id!: string;
-  /** The firing that began its chain of runs. */
-  @Index('findings_by_firing') @Column('text', { nullable: true }) firing_id!: string | null;
+  /** The run that its handoffs and reruns go back to. */
+  @Column('text') root_run_id!: string;
+  @Column('text', { nullable: true }) firing_id!: string | null;
   @Column('boolean') external!: boolean;
   @Column('text', { nullable: true }) verdict!: string | null;
   @Column('text') headline!: string;

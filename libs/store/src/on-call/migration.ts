@@ -14,6 +14,7 @@ export const onCallMigration = sqlMigration(
     agent text not null,
     trigger text,
     run_id text not null,
+    root_run_id text not null,
     firing_id text,
     external boolean not null,
     verdict text,
@@ -41,7 +42,7 @@ export const onCallMigration = sqlMigration(
   );
   create unique index findings_by_seq on findings (seq);
   create unique index findings_by_run on findings (run_id);
-  create index findings_by_firing on findings (firing_id);
+  create index findings_by_root_run on findings (root_run_id, seq);
   create index findings_by_state on findings (state, seq);
   create index findings_by_agent on findings (agent, seq);
   create index findings_by_trigger on findings (trigger, seq);
@@ -63,6 +64,53 @@ export const onCallMigration = sqlMigration(
     at timestamptz not null default now(),
     primary key (firing_id, seq)
   );
+
+  -- One row for each firing and agent: the run that answers it, or what it is waiting for.
+  create table wakes (
+    firing_id text not null,
+    agent text not null,
+    seq bigserial,
+    episode_id text not null,
+    key text not null,
+    projects text[] not null,
+    state text not null,
+    run_id text,
+    storm text,
+    due_at timestamptz,
+    cleared_at timestamptz,
+    primary key (firing_id, agent)
+  );
+  create index wakes_by_episode on wakes (episode_id, agent, seq);
+  create index wakes_by_run on wakes (run_id);
+  create index wakes_by_storm on wakes (storm, seq) where storm is not null;
+  create index wakes_waiting on wakes (state, due_at) where state <> 'placed';
+
+  create table pages (
+    id text primary key,
+    trigger text not null,
+    project text not null,
+    key text not null,
+    storm text not null,
+    is_storm boolean not null,
+    answered boolean not null,
+    opened_at timestamptz not null,
+    joined_at timestamptz not null,
+    update_at timestamptz,
+    recover_at timestamptz,
+    closed_at timestamptz
+  );
+  create index pages_open on pages (storm, joined_at) where closed_at is null;
+  create index pages_due on pages (least(update_at, recover_at)) where closed_at is null;
+
+  create table page_members (
+    episode_id text primary key,
+    seq bigserial,
+    page_id text not null,
+    key text not null,
+    alerts jsonb not null,
+    cleared boolean not null default false
+  );
+  create index page_members_by_page on page_members (page_id, cleared);
 
   -- What runs have to tell, until the dispatcher has passed it on.
   create table announcements (

@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import { logFailure } from '#libs/platform';
+import { EventStore, type Finding, FINDINGS_TOPIC, notify } from '#libs/store';
+import type { Batch } from '../dispatch/batch.js';
+import { groupBy } from '../group-by.js';
+import { actionsBefore } from './actions.js';
+import { clearingEvent } from './clearing-event.js';
+
+/** Writes on the timeline when a finding's condition cleared, and what was done meanwhile. */
+@Injectable()
+export class Clearings {
+  constructor(private readonly events: EventStore) {}
+
+  /** For the findings of these runs, once every firing that was placed with the run has cleared. */
+  async record(batch: Batch, runIds: string[]): Promise<void> {
+    if (runIds.length === 0) return;
+    const cleared = await batch.tx.query<Finding>(
+      `with episodes as (
+         select run_id, max(cleared_at) as cleared_at from wakes where run_id = any($1)
+         group by run_id having every(cleared_at is not null)
+       ), marked as (
+         update findings set cleared_at = episodes.cleared_at from episodes
+         where root_run_id = episodes.run_id and findings.cleared_at is null returning findings.*
+       )
+       select * from marked order by seq`,
+      [runIds],
+    );
+    // Handoffs and later runs on one episode make one story, so they get one record.
+    const stories = groupBy(cleared, ({ project, trigger, key, series }) =>
+      JSON.stringify([project, trigger, key, series]),
+    );
+    await batch.isolate(
+      [...stories.values()],
+      (some) => this.write(batch, some),
+      ([finding], error) => logFailure({ run_id: finding!.run_id }, error),
+    );
+  }
+
+  private async write(batch: Batch, stories: Finding[][]): Promise<void> {
+    const records = [];
+    for (const findings of stories) {
+      records.push(clearingEvent(findings.at(-1)!, await actionsBefore(batch, findings)));
+      for (const { id } of findings) await notify(batch.tx, FINDINGS_TOPIC, id);
+    }
+    await this.events.append(batch.tx, records, { wake: false });
+  }
+}

@@ -1,0 +1,32 @@
+import { cutText, type Destination, oneLine } from '#libs/contracts';
+import { requestHttp } from '#libs/platform';
+import { JSON_TYPE, type Message, POST_JSON } from './message.js';
+
+type PagerDuty = Extract<Destination, { to: 'pagerduty' }>;
+
+const MAX_SUMMARY = 1024;
+const MAX_NAME = 255;
+/** Far inside the 512 KB that an event may take. */
+const MAX_DETAILS = 16_000;
+
+/** Events API v2. A `trigger` under the key of an open alert adds to its log and notifies nobody. */
+export async function postToPagerDuty(to: PagerDuty, message: Message): Promise<void> {
+  const { event, title, lines, link, fields, page_id } = message;
+  const { key, trigger } = fields as { key?: string; trigger?: string };
+  const details = {
+    event_action: 'trigger',
+    client: 'Firstlook',
+    client_url: link,
+    links: [{ href: link, text: 'Open in Firstlook' }],
+    payload: {
+      summary: cutText(oneLine(event === 'firing' ? `${title}: ${lines[0]}` : title), MAX_SUMMARY),
+      source: cutText(key || 'firstlook', MAX_NAME),
+      severity: to.severity,
+      class: trigger,
+      custom_details: { [event]: cutText(lines.join('\n'), MAX_DETAILS) },
+    },
+  };
+  const action = event === 'recovery' ? { event_action: 'resolve' } : details;
+  const body = JSON.stringify({ routing_key: to.routing_key, dedup_key: page_id, ...action });
+  await requestHttp(to.url, { ...POST_JSON, headers: JSON_TYPE, body });
+}

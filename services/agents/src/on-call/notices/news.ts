@@ -1,0 +1,35 @@
+import { type Announcement, type Approval, type Finding, rootsOf, type Run, type Sql } from '#libs/store';
+
+/** An announcement with the rows it is about. */
+export interface News {
+  run: Run;
+  /** The run that firings were placed with. */
+  root: string;
+  finding?: Finding;
+  approval?: Approval;
+}
+
+export async function loadNews(sql: Sql, announcements: Announcement[]): Promise<News[]> {
+  const runIds = announcements.map(({ run_id }) => run_id);
+  const roots = await rootsOf(sql, runIds);
+  const runs = await rowsBy<Run>(sql, 'runs', 'id', runIds);
+  const concluded = [...runs.values()].filter(({ outcome }) => outcome === 'finding').map(({ id }) => id);
+  const findings = await rowsBy<Finding>(sql, 'findings', 'run_id', concluded);
+  const approvalIds = announcements.flatMap(({ approval_id }) => approval_id ?? []);
+  const approvals = await rowsBy<Approval>(sql, 'approvals', 'id', approvalIds);
+  return announcements.flatMap(({ run_id, approval_id }) => {
+    const run = runs.get(run_id);
+    const about = approval_id ? { approval: approvals.get(approval_id) } : { finding: findings.get(run_id) };
+    return run ? { run, root: roots.get(run_id) ?? run_id, ...about } : [];
+  });
+}
+
+async function rowsBy<Row>(
+  sql: Sql,
+  table: string,
+  column: keyof Row & string,
+  ids: string[],
+): Promise<Map<unknown, Row>> {
+  const rows = ids.length > 0 ? await sql.query<Row>(`select * from ${table} where ${column} = any($1)`, [ids]) : [];
+  return new Map(rows.map((row) => [row[column], row]));
+}

@@ -1,0 +1,124 @@
+import { Injectable } from '@nestjs/common';
+import { type Destination, isActive, type Notice, SECOND } from '#libs/contracts';
+import { type ClearedEpisode, DeliveryStore, laneOf, type PageRow, PageStore } from '#libs/store';
+import type { Batch } from '../dispatch/batch.js';
+import { groupBy } from '../group-by.js';
+import { recoveryNotice, unfinishedNotice, updateNotice } from '../notices/firing-notices.js';
+import { loadNews, type News } from '../notices/news.js';
+import { approvalNotice, endingNotice, findingNotice } from '../notices/run-notices.js';
+import { pageDeliveries } from './page-deliveries.js';
+
+/** How long a recovery waits for a run that is about to end. It never waits for a model that hangs. */
+const FINDING_GRACE_MS = 10 * SECOND;
+
+/** What follows a page under its key: who joined, the finding or the reason there is none, and the recovery. */
+@Injectable()
+export class FollowUps {
+  constructor(
+    private readonly pages: PageStore,
+    private readonly deliveries: DeliveryStore,
+  ) {}
+
+  async tell(batch: Batch, news: News[]): Promise<void> {
+    await this.answer(
+      batch,
+      news,
+      await this.pages.ofRuns(
+        batch.tx,
+        news.map(({ root }) => root),
+      ),
+    );
+  }
+
+  /** A page whose firing was attached to a run that has ended gets that run's result. */
+  async catchUp(batch: Batch, runIds: string[]): Promise<void> {
+    const waiting = (await this.pages.ofRuns(batch.tx, runIds)).filter(({ answered }) => !answered);
+    if (waiting.length === 0) return;
+    const news = await loadNews(
+      batch.tx,
+      runIds.map((run_id) => ({ run_id, approval_id: null })),
+    );
+    await this.answer(
+      batch,
+      news.filter(({ run }) => !isActive(run.status)),
+      waiting,
+    );
+  }
+
+  cleared({ tx }: Batch, episodes: ClearedEpisode[]): Promise<void> {
+    return this.pages.markCleared(
+      tx,
+      episodes.map(({ episode_id }) => episode_id),
+      FINDING_GRACE_MS,
+    );
+  }
+
+  async sendDue(batch: Batch, limit: number): Promise<void> {
+    const { tx, now } = batch;
+    const due = await this.pages.due(tx, limit);
+    const entities = await this.pages.entitiesOf(
+      tx,
+      due.map(({ id }) => id),
+    );
+    const recipients = await this.recipients(batch, due);
+    for (const page of due) {
+      const affected = entities.get(page.id) ?? [];
+      const recovers = page.recover_at !== null && (page.update_at === null || page.recover_at <= page.update_at);
+      const notices = recovers
+        ? [...(page.answered ? [] : [unfinishedNotice(page)]), recoveryNotice(page, affected, now)]
+        : [updateNotice(page, affected)];
+      for (const notice of notices) batch.deliveries.push(...pageDeliveries(page, recipients.get(page.id)!, notice));
+      page.update_at = null;
+      if (!recovers) continue;
+      Object.assign(page, { answered: true, closed_at: now });
+      const reason = 'The condition cleared, and everyone who was paged was told.';
+      batch.decide(page, { stage: 'recovery', outcome: 'sent', reason });
+    }
+    await this.pages.save(tx, due);
+  }
+
+  private async answer(batch: Batch, news: News[], rows: (PageRow & { run_id: string })[]): Promise<void> {
+    if (rows.length === 0) return;
+    const pages = new Map(rows.map((page) => [page.id, page]));
+    const byRun = groupBy(rows, ({ run_id }) => run_id);
+    const recipients = await this.recipients(batch, [...pages.values()]);
+    for (const one of news) {
+      for (const page of (byRun.get(one.root) ?? []).map(({ id }) => pages.get(id)!)) {
+        const notice = noticeFor(page, one);
+        if (!notice) continue;
+        // PagerDuty would open a new incident for anything sent after the resolve.
+        const to = recipients.get(page.id)!.filter((target) => !page.closed_at || target.to !== 'pagerduty');
+        const once = `${page.id} ${one.approval?.id ?? one.finding?.id ?? one.run.id}`;
+        const about = { once, run_id: one.run.id, agent: one.run.agent };
+        const fields = { ...notice.fields, recovered: page.closed_at !== null };
+        batch.deliveries.push(...pageDeliveries(page, to, { ...notice, fields }, about));
+        if (!one.approval) Object.assign(page, { answered: true, recover_at: page.recover_at && batch.now });
+      }
+    }
+    await this.pages.save(batch.tx, [...pages.values()]);
+  }
+
+  /** Whoever got the page hears how it ends, even if the trigger was edited or deleted since. A new token is used. */
+  private async recipients({ tx, catalog }: Batch, pages: PageRow[]): Promise<Map<string, Destination[]>> {
+    const sent = groupBy(
+      await this.deliveries.recipientsOf(
+        tx,
+        pages.map(({ id }) => id),
+      ),
+      ({ page_id }) => page_id,
+    );
+    return new Map(
+      pages.map(({ id, trigger }) => {
+        const current = new Map(catalog.triggers.get(trigger)?.notify.map((to) => [laneOf(to), to]));
+        return [id, sent.get(id)?.map(({ lane, destination }) => current.get(lane) ?? destination) ?? []];
+      }),
+    );
+  }
+}
+
+/** The reason for no finding is given once, however many runs fail. */
+function noticeFor({ answered }: PageRow, { run, finding, approval }: News): Notice | undefined {
+  if (approval) return approvalNotice(run, approval);
+  if (finding) return findingNotice(run, finding);
+  return answered ? undefined : endingNotice(run, 'no_finding');
+}

@@ -1,0 +1,18 @@
+import { hash } from 'node:crypto';
+import type { GroupRule } from '#libs/contracts';
+import type { Firing } from '#libs/store';
+
+/** The same for firings that may be one storm: one trigger, and the same values of the rule's labels. */
+export function stormKey(firing: Firing, { by }: GroupRule, agent: string = ''): string {
+  const values = by.map((label) => firing.series[label] ?? firing.labels[label] ?? null);
+  return hash('sha256', JSON.stringify([agent, firing.project, firing.trigger, values])).slice(0, 32);
+}
+
+/** A schedule and a broken source are not entities, so they never join a storm. */
+export function isAboutEntity({ kind }: Firing): boolean {
+  return kind !== 'schedule' && kind !== 'stale_source';
+}
+
+export function distinctKeys(firings: Pick<Firing, 'key'>[]): string[] {
+  return [...new Set(firings.map(({ key }) => key))];
+}

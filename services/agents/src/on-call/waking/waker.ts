@@ -1,0 +1,123 @@
+import { Injectable } from '@nestjs/common';
+import { type Agent, agentsWokenBy, durationMs, isActive, type Stamped } from '#libs/contracts';
+import { type Firing, notify, type Placement, type Wake, WakeStore } from '#libs/store';
+import type { Batch } from '../dispatch/batch.js';
+import { groupBy } from '../group-by.js';
+import type { News } from '../notices/news.js';
+import { isAboutEntity, stormKey } from '../storm-key.js';
+import { type Attachment, Placer, runFor } from './placer.js';
+import { stormIsOpen, whyItLapsed } from './standing.js';
+
+/** The `Notifications` topic for a wake that waits to be checked or gathered. */
+export const WAITING_TOPIC = 'wakes';
+
+const JOINED_STORM = 'It belongs to a storm that already has a run.';
+
+/** Decides which firings cost a run. What takes time to decide waits for `Repeats` or `Storms`. */
+@Injectable()
+export class Waker {
+  constructor(
+    private readonly wakes: WakeStore,
+    private readonly placer: Placer,
+  ) {}
+
+  async wake(batch: Batch, firings: Firing[]): Promise<void> {
+    const alone: Wake[][] = [];
+    for (const [trigger, own] of groupBy(firings, (firing) => firing.trigger)) {
+      const woken = agentsWokenBy(batch.catalog, trigger);
+      for (const firing of woken.length === 0 ? own : []) {
+        batch.decide(firing, { stage: 'run', outcome: 'held', reason: 'This trigger wakes no enabled agent.' });
+      }
+      for (const { agent, projects } of woken) {
+        const wakes = own.map((firing) => ({ firing, agent: agent.name, projects }));
+        alone.push(await this.group(batch, agent, await this.holdRepeats(batch, agent, wakes)));
+      }
+    }
+    await this.placer.start(batch, alone.flat());
+  }
+
+  /** The grouping stage. Answers the wakes that get a run of their own now. */
+  async group(batch: Batch, agent: Stamped<Agent>, wakes: Wake[]): Promise<Wake[]> {
+    const rule = agent.group;
+    if (!rule || wakes.length === 0) return wakes;
+    const keyed = wakes.map((wake) => ({ ...wake, storm: stormKey(wake.firing, rule, agent.name) }));
+    const storms = await this.wakes.standingOfStorms(batch.tx, [...new Set(keyed.map(({ storm }) => storm))]);
+    const alone: Wake[] = [];
+    const joined: Attachment[] = [];
+    const gathering: (Wake & Placement)[] = [];
+    for (const wake of keyed) {
+      const { firing } = wake;
+      const last = storms.get(wake.storm);
+      const open = last && stormIsOpen(last, agent, batch.now) ? last : undefined;
+      if (!isAboutEntity(firing) || open?.split_off?.includes(firing.key)) alone.push(wake);
+      else if (open) joined.push({ ...wake, run_id: open.run_id, stage: 'grouping', reason: JOINED_STORM });
+      else {
+        const due_at = new Date(firing.fired_at.getTime() + durationMs(rule.wait));
+        gathering.push({ ...wake, state: 'gathering', run_id: null, due_at });
+        const reason = `Waits ${rule.wait} to see whether ${rule.min} entities fire together.`;
+        batch.decide(firing, { stage: 'grouping', agent: agent.name, outcome: 'waiting', reason });
+      }
+    }
+    await this.placer.attach(batch, joined);
+    await this.wait(batch, gathering);
+    return alone;
+  }
+
+  /** Gives the entities that an agent found unrelated to its storm a run each. */
+  async splitOff(batch: Batch, { run, root, finding }: News): Promise<void> {
+    const keys = finding!.split_off.filter((key) => key !== finding!.key);
+    if (keys.length === 0) return;
+    const members = (await this.wakes.membersOf(batch.tx, root, keys)).filter(({ agent }) =>
+      batch.catalog.agents.has(agent),
+    );
+    for (const { firing, agent } of members) {
+      const reason = `${run.agent} found that it does not belong to the storm.`;
+      batch.decide(firing, { stage: 'grouping', agent, outcome: 'passed', reason, run_id: run.id });
+    }
+    // A firing has one run for each agent, and the storm's run has taken this one's.
+    const wanted = members.map((wake) => ({
+      ...runFor(wake),
+      ...(wake.firing.id === run.dispatch_id && { dispatch_id: null }),
+    }));
+    await this.placer.start(batch, members, wanted);
+  }
+
+  /** The repeats stage. Answers the wakes that no earlier conclusion answers. */
+  private async holdRepeats(batch: Batch, agent: Stamped<Agent>, wakes: Wake[]): Promise<Wake[]> {
+    const episodes = wakes
+      .map(({ firing }) => firing)
+      .filter(mayRepeat)
+      .map(({ episode_id }) => episode_id);
+    const standings = await this.wakes.standingOfEpisodes(batch.tx, agent.name, [...new Set(episodes)]);
+    const onward: Wake[] = [];
+    const busy: Wake[] = [];
+    const joined: Attachment[] = [];
+    const checking: (Wake & Placement)[] = [];
+    for (const wake of wakes) {
+      const last = mayRepeat(wake.firing) ? standings.get(wake.firing.episode_id) : undefined;
+      const active = last && isActive(last.status);
+      const lapsed = last && !active && whyItLapsed(last, agent, batch.now);
+      if (lapsed) batch.decide(wake.firing, { stage: 'repeats', agent: agent.name, outcome: 'passed', reason: lapsed });
+      if (!last || lapsed) onward.push(wake);
+      else if (last.storm)
+        joined.push({ ...wake, run_id: last.run_id, storm: last.storm, stage: 'grouping', reason: JOINED_STORM });
+      else if (active) busy.push(wake);
+      else checking.push({ ...wake, state: 'checking', run_id: last.run_id, due_at: batch.now });
+    }
+    await this.placer.start(batch, busy);
+    await this.placer.attach(batch, joined);
+    await this.wait(batch, checking);
+    return onward;
+  }
+
+  private async wait({ tx }: Batch, wakes: (Wake & Placement)[]): Promise<void> {
+    if (wakes.length === 0) return;
+    await this.wakes.save(tx, wakes);
+    await notify(tx, WAITING_TOPIC);
+  }
+}
+
+/** Schedules always run, and so does a firing for which an admin bypassed the cooldown. */
+function mayRepeat({ id, episode_id, kind, bypassed }: Firing): boolean {
+  return id !== episode_id && kind !== 'schedule' && !bypassed;
+}
