@@ -1,5 +1,6 @@
 import type { Connector } from './core/index.js';
 import { finding } from './finding/finding.js';
+import { kafka } from './kafka/kafka.js';
 import { pollingConnectors } from './polling/index.js';
 import { alertmanager } from './push/alertmanager/alertmanager.js';
 import { memory } from './push/memory/memory.js';
@@ -8,6 +9,9 @@ import { webhook } from './push/webhook/webhook.js';
 import { reference } from './reference/reference.js';
 
 export * from './core/index.js';
+export * from './kafka/kafka.js';
+export * from './kafka/records.js';
+export type * from './kafka/types.js';
 export * from './polling/index.js';
 export * from './push/alertmanager/alertmanager.js';
 export * from './push/memory/memory.js';
@@ -16,7 +20,7 @@ export * from './push/webhook/webhook.js';
 export * from './reference/reference.js';
 
 export const connectors: ReadonlyMap<string, Connector> = new Map(
-  [webhook, alertmanager, otlp, ...pollingConnectors, reference, memory, finding].map((connector) => [
+  [webhook, alertmanager, otlp, kafka, ...pollingConnectors, reference, memory, finding].map((connector) => [
     connector.name,
     connector,
   ]),

@@ -1,12 +1,13 @@
 import { Module } from '@nestjs/common';
 import type { Service } from '#libs/platform';
 import { HeartbeatsModule } from './heartbeats/heartbeats.module.js';
+import { KafkaModule } from './kafka/kafka.module.js';
 import { OtlpModule } from './otlp/otlp.module.js';
 import { PollingModule } from './polling/polling.module.js';
 import { PushModule } from './push/push.module.js';
 import { countRefusals } from './push/refusals.js';
 
-@Module({ imports: [PushModule, OtlpModule, HeartbeatsModule, PollingModule] })
+@Module({ imports: [PushModule, OtlpModule, HeartbeatsModule, KafkaModule, PollingModule] })
 class IngestModule {}
 
 export const service: Service = { module: IngestModule, usesDatabase: true, prepare: countRefusals };

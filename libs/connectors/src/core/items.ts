@@ -10,15 +10,12 @@ const STARTS_LIKE_JSON = /^\s*(\{\s*["}]|\[\s*[[{"\]\d-])/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+[.eE\d+-]*/g;
 
 /** JSON, JSON Lines, or values one after another. An array gives an item for each member. */
-export function readJson(text: string): Item[] {
+export function readJson(text: string, subject: string = 'The body'): Item[] {
   const values = splitValues(text);
   const items = parseAll(values);
   if (items.length === values.length) return items;
   const line = text.slice(0, values[items.length]!.start).split('\n').length;
-  throw new Problem(
-    400,
-    `The body is not valid JSON or JSON Lines: see the value on line ${line}. Send plain text as text/plain.`,
-  );
+  throw new Problem(400, `${subject} is not valid JSON or JSON Lines: see the value on line ${line}.`);
 }
 
 /** JSON where the whole is JSON. Otherwise each line is an item: a JSON object if it is one, else plain text. */

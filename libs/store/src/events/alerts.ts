@@ -37,7 +37,7 @@ export async function followAlerts(tx: Transaction, events: BoundedEvent[], now:
 export async function saveAlerts(
   tx: Transaction,
   changes: AlertChange[],
-  storedId: (event: NewEvent) => number | undefined,
+  storedId: (event: BoundedEvent) => number | undefined,
 ): Promise<void> {
   if (changes.length === 0) return;
   const rows = changes.map(({ event, fingerprint, status, startsAt, notifiedAt, eventId }) => ({

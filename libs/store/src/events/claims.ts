@@ -1,27 +1,47 @@
 import { hash } from 'node:crypto';
+import type { NewEvent } from '#libs/contracts';
 import type { Sql, Transaction } from '../database/index.js';
 
-export function claimId(...parts: (string | number)[]): string {
+function claimId(...parts: string[]): string {
   return hash('sha256', JSON.stringify(parts)).slice(0, 32);
 }
 
-/** The ids that nobody had claimed. They are taken in order, so that two transactions cannot deadlock. */
-export async function claim(tx: Transaction, ids: string[]): Promise<Set<string>> {
-  if (ids.length === 0) return new Set();
-  const rows = await tx.query<{ id: string }>(
-    `insert into claims (id) select distinct id from unnest($1::uuid[]) as id order by id
-     on conflict do nothing returning replace(id::text, '-', '') as id`,
-    [ids],
+/**
+ * Claims the events' `dedupeId`s, in order so that two transactions cannot deadlock. For each event that has one,
+ * gives the event of this batch that is stored for it: itself, an earlier twin, or none if an earlier commit has it.
+ */
+export async function claimEvents<Event extends NewEvent>(
+  tx: Transaction,
+  events: Event[],
+): Promise<Map<Event, Event | undefined>> {
+  const ids = new Map(
+    events
+      .filter((event) => event.dedupeId !== undefined)
+      .map((event) => [event, claimId(event.source, event.dedupeId!)]),
   );
-  return new Set(rows.map((row) => row.id));
+  if (ids.size === 0) return new Map();
+  const firsts = new Map([...ids].reverse().map(([event, id]) => [id, event]));
+  const rows = await tx.query<{ id: string }>(
+    `insert into claims (id, source) select * from unnest($1::uuid[], $2::text[]) order by 1
+     on conflict do nothing returning replace(id::text, '-', '') as id`,
+    [[...firsts.keys()], [...firsts.values()].map((event) => event.source)],
+  );
+  const won = new Set(rows.map((row) => row.id));
+  return new Map([...ids].map(([event, id]) => [event, won.has(id) ? firsts.get(id) : undefined]));
 }
 
-/** Claims an id for the content with this digest. If it was taken, returns the digest that it was taken for. */
-export async function claimFor(tx: Transaction, id: string, digest: string): Promise<string | undefined> {
-  const won = await tx.query('insert into claims (id, digest) values ($1, $2) on conflict do nothing returning id', [
-    id,
-    digest,
-  ]);
+/** Claims a sender's key for the body with this digest. If it was taken, returns the digest that it was taken for. */
+export async function claimRequest(
+  tx: Transaction,
+  source: string,
+  key: string,
+  digest: string,
+): Promise<string | undefined> {
+  const id = claimId(source, 'request', key);
+  const won = await tx.query(
+    'insert into claims (id, source, digest) values ($1, $2, $3) on conflict do nothing returning id',
+    [id, source, digest],
+  );
   if (won.length > 0) return undefined;
   return (await tx.query<{ digest: string }>('select digest from claims where id = $1', [id]))[0]?.digest;
 }

@@ -47,9 +47,13 @@ export class EntityNames {
   }
 
   /** Learns the aliases that these events show, and returns them with their entity's own label and key. */
-  async apply(tx: Transaction, events: UnnamedEvent[]): Promise<NewEvent[]> {
+  async apply(
+    tx: Transaction,
+    events: UnnamedEvent[],
+    rules: Iterable<EntityRule> = this.catalog.current.entities.values(),
+  ): Promise<NewEvent[]> {
     const now = Date.now();
-    for (const rule of this.catalog.current.entities.values()) {
+    for (const rule of rules) {
       const labels = [rule.label, ...rule.also];
       const aliases = await learnAliases(tx, rule, labels, events, now);
       events = events.map((event) => rename(event, labels, (value) => aliases?.nameAt(value, timeOf(event, now))));

@@ -3,8 +3,8 @@ import { Counter } from 'prom-client';
 import { cleanJson, KEPT_KINDS, type NewEvent } from '#libs/contracts';
 import { notify, type Transaction } from '../database/index.js';
 import { followAlerts, saveAlerts } from './alerts.js';
-import { bounded } from './bounds.js';
-import { claim, claimId } from './claims.js';
+import { bounded, type BoundedEvent } from './bounds.js';
+import { claimEvents } from './claims.js';
 import { copyEvents, type NumberedEvent } from './copy.js';
 import { OUTBOX_TOPIC, type SourceSummary } from './outbox.js';
 import { Partitions } from './partitions.js';
@@ -30,8 +30,9 @@ export class EventStore {
     const now = Date.now();
     const events = given.map((event) => bounded(event, now)) as NumberedEvent[];
     const alerts = await followAlerts(tx, events, now);
-    const claimed = await claimEvents(tx, events);
-    const storedAs = (event: NewEvent): NumberedEvent | undefined => claimed.get(claimOf(event));
+    const claimed = await claimEvents<BoundedEvent>(tx, events);
+    const storedAs = (event: BoundedEvent): NumberedEvent | undefined =>
+      claimed.get(event) as NumberedEvent | undefined;
     const fresh = events.filter((event) => event.dedupeId === undefined || storedAs(event) === event);
     const renotified = alerts.map(({ event }) => event).filter((event) => !storedAs(event));
     if (fresh.length + renotified.length === 0) return events.map(() => 0);
@@ -52,24 +53,12 @@ export class EventStore {
     return events.map((event) => event.id ?? 0);
   }
 
-  /** Deletes a source's events and the state of its alerts. */
+  /** Deletes a source's events, and all that is remembered about them. */
   async purge(tx: Transaction, source: string): Promise<void> {
-    for (const table of ['signals', 'kept_events', 'alerts']) {
+    for (const table of ['signals', 'kept_events', 'alerts', 'claims', 'dead_letters']) {
       await tx.query(`delete from ${table} where source = $1`, [source]);
     }
   }
-}
-
-function claimOf({ source, dedupeId }: NewEvent): string {
-  return claimId(source, dedupeId!);
-}
-
-/** By claim, the first of the events that share a `dedupeId`, unless an earlier commit has it. */
-async function claimEvents(tx: Transaction, events: NumberedEvent[]): Promise<Map<string, NumberedEvent>> {
-  const wanting = events.filter((event) => event.dedupeId !== undefined);
-  const firsts = new Map(wanting.reverse().map((event) => [claimOf(event), event]));
-  const won = await claim(tx, [...firsts.keys()]);
-  return new Map([...firsts].filter(([id]) => won.has(id)));
 }
 
 /** Reserves consecutive ids and leaves word of them for the triggers and the rollup. Returns the first. */

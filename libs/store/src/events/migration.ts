@@ -81,6 +81,7 @@ export const eventsMigration = sqlMigration(
   create table claims (
     id uuid primary key,
     claimed_at timestamptz not null default now(),
+    source text not null,
     digest text
   );
   create index claims_by_age on claims (claimed_at);
@@ -92,5 +93,28 @@ export const eventsMigration = sqlMigration(
     name text not null,
     primary key (label, alias, since)
   );
+
+  create table kafka_offsets (
+    source text not null,
+    cluster text not null,
+    topic text not null,
+    partition integer not null,
+    next_offset bigint not null,
+    primary key (source, cluster, topic, partition)
+  );
+
+  create table dead_letters (
+    seq bigserial primary key,
+    source text not null,
+    topic text not null,
+    partition integer not null,
+    "offset" bigint not null,
+    key text,
+    value_base64 text,
+    reason text not null,
+    created_at timestamptz not null default now()
+  );
+  create index dead_letters_by_source on dead_letters (source, seq);
+  create index dead_letters_by_age on dead_letters (created_at);
   `,
 );

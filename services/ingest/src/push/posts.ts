@@ -13,7 +13,7 @@ import {
   takesPosts,
 } from '#libs/connectors';
 import { type Caller, type Ingested, mayUse, Problem, type Source } from '#libs/contracts';
-import { claimFor, claimId, type Transaction } from '#libs/store';
+import { claimRequest, type Transaction } from '#libs/store';
 import { Intake } from '../intake/intake.js';
 import { Gate, signingOf } from './gate.js';
 
@@ -38,7 +38,7 @@ export class Posts {
     const { drafts, faults } = readDrafts(source, body, headers);
     if (drafts.length === 0 && faults[0]) throw faults[0];
     const key = headers['idempotency-key']?.toString();
-    const alsoCommit = key ? (tx: Transaction): Promise<void> => claimRequest(tx, source, key, body) : undefined;
+    const alsoCommit = key ? (tx: Transaction): Promise<void> => assertFirstTry(tx, source, key, body) : undefined;
     const stored = await this.intake.accept(source, drafts, { bypassCooldown, alsoCommit }).catch((error: unknown) => {
       if (error instanceof AlreadyStored) return 0;
       throw error;
@@ -85,9 +85,9 @@ function readDrafts(source: Source, body: Buffer, headers: Headers): { drafts: D
   return { drafts, faults };
 }
 
-async function claimRequest(tx: Transaction, source: Source, key: string, body: Buffer): Promise<void> {
+async function assertFirstTry(tx: Transaction, source: Source, key: string, body: Buffer): Promise<void> {
   const digest = hash('sha256', body, 'base64');
-  const earlier = await claimFor(tx, claimId(source.name, 'request', key), digest);
+  const earlier = await claimRequest(tx, source.name, key, digest);
   if (earlier === digest) throw new AlreadyStored();
   if (earlier) throw new Problem(422, 'This Idempotency-Key was used with another body. Give each post its own.');
 }

@@ -1,8 +1,9 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { LessThan } from 'typeorm';
 import { connectors } from '#libs/connectors';
 import { DAY, durationMs, HOUR, MINUTE } from '#libs/contracts';
 import { Background, Config, log } from '#libs/platform';
-import { CatalogStore, Database, expireAlerts, expireAliases, expireClaims, Partitions } from '#libs/store';
+import { CatalogStore, Database, DeadLetter, expireAlerts, expireAliases, expireClaims, Partitions } from '#libs/store';
 
 /** Makes partitions ahead of time, and drops what is older than `FIRSTLOOK_RETENTION`. */
 @Injectable()
@@ -38,6 +39,7 @@ export class Retention implements OnApplicationBootstrap {
       polled.map((source) => source.name),
     );
     await expireAliases(this.database, cutoff);
+    await this.database.manager.delete(DeadLetter, { created_at: LessThan(cutoff) });
     return expireClaims(this.database, cutoff);
   }
 }

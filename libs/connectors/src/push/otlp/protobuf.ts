@@ -71,5 +71,9 @@ const { root } = protobuf.parse(`
 `);
 
 export function decodeExport(signal: OtlpSignal, bytes: Buffer): object {
-  return root.lookupType(signal).decode(bytes);
+  const reader = protobuf.Reader.create(bytes);
+  // One log line that is not UTF-8 must not cost its batch.
+  reader.stringVerify = () => reader.string();
+  reader.discardUnknown = true;
+  return root.lookupType(signal).decode(reader);
 }

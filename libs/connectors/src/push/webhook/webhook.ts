@@ -38,16 +38,19 @@ const config = mappingSchema
     error: 'is needed with a signing_secret: github, linear or hmac_sha256',
   });
 
-export function mapItem({ fields, json, line }: Item, mapping: Mapping): Draft {
+/** `fields` may add to the item's own what is known about it from outside. */
+export function mapItem(item: Item, mapping: Mapping, fields: Item['fields'] = item.fields): Draft {
   const key = textAt(fields, mapping.key_field);
   return {
     kind: 'log',
     key: key ?? (mapping.key || UNKNOWN_KEY),
     keyIsChosen: key !== undefined,
     type: textAt(fields, mapping.event_type_field) ?? (mapping.event_type || 'webhook_event'),
-    text: (mapping.text_template && renderTemplate(mapping.text_template, fields)) || (line ?? JSON.stringify(fields)),
+    text:
+      (mapping.text_template && renderTemplate(mapping.text_template, fields)) ||
+      (item.line ?? JSON.stringify(item.fields)),
     at: mapping.event_time_field ? parseTime(fieldAt(fields, mapping.event_time_field)) : undefined,
-    payload: json,
+    payload: item.json,
     fields,
   };
 }

@@ -1,0 +1,137 @@
+// All that Firstlook asks of kafkajs, which is no longer maintained. Another client would replace this file alone.
+import kafkajs, { type Admin, type EachBatchPayload, type Producer, type SASLOptions } from 'kafkajs';
+import { type KafkaConnection, SECOND } from '#libs/contracts';
+import { unlz4, unsnappy, unzstd } from './codecs.js';
+import type { KafkaBatch, KafkaClient, PartitionEnds, Position, Subscription } from './types.js';
+
+const { CompressionCodecs, CompressionTypes, Kafka, logLevel, Partitioners } = kafkajs;
+CompressionCodecs[CompressionTypes.Snappy] = () => ({ decompress: unsnappy });
+CompressionCodecs[CompressionTypes.LZ4] = () => ({ decompress: unlz4 });
+CompressionCodecs[CompressionTypes.ZSTD] = () => ({ decompress: unzstd });
+
+/** How long the partitions of a killed replica wait for another. */
+const SESSION_MS = 10 * SECOND;
+const HEARTBEAT_MS = SECOND;
+const PAUSE_MS = SECOND;
+
+export class KafkaJsClient implements KafkaClient {
+  private readonly kafka: kafkajs.Kafka;
+  private readonly admin: Admin;
+  private readonly producer: Producer;
+
+  constructor({
+    brokers,
+    tls,
+    tls_ca,
+    tls_cert,
+    tls_key,
+    sasl_mechanism = 'plain',
+    username,
+    password = '',
+  }: KafkaConnection) {
+    this.kafka = new Kafka({
+      clientId: 'firstlook',
+      brokers,
+      ssl:
+        tls || tls_ca || tls_cert
+          ? { ca: tls_ca || undefined, cert: tls_cert || undefined, key: tls_key || undefined }
+          : false,
+      sasl: username ? ({ mechanism: sasl_mechanism, username, password } as SASLOptions) : undefined,
+      connectionTimeout: 5 * SECOND,
+      // Callers start again themselves, so that a failure shows in the source's health.
+      retry: { retries: 2 },
+      logLevel: logLevel.NOTHING,
+    });
+    this.admin = this.kafka.admin({ retry: { retries: 1 } });
+    this.producer = this.kafka.producer({ createPartitioner: Partitioners.DefaultPartitioner });
+  }
+
+  async clusterId(): Promise<string> {
+    await this.admin.connect();
+    return (await this.admin.describeCluster()).clusterId;
+  }
+
+  async ends(topic: string): Promise<PartitionEnds[]> {
+    await this.admin.connect();
+    const partitions = await this.admin.fetchTopicOffsets(topic).catch((cause: unknown) => {
+      throw new Error(`cannot read the topic "${topic}"`, { cause });
+    });
+    return partitions.map(({ partition, low, high }) => ({ topic, partition, low: Number(low), high: Number(high) }));
+  }
+
+  async positionsAt(topic: string, time: Date): Promise<Position[]> {
+    const partitions = await this.admin.fetchTopicOffsetsByTimestamp(topic, time.getTime());
+    return partitions.map(({ partition, offset }) => ({ topic, partition, offset: Number(offset) }));
+  }
+
+  async positionsOf(groupId: string, topics: string[]): Promise<Position[]> {
+    return (await this.admin.fetchOffsets({ groupId, topics })).flatMap(({ topic, partitions }) =>
+      partitions.map(({ partition, offset }) => ({ topic, partition, offset: Number(offset) })),
+    );
+  }
+
+  async consume({ group, topics, from, handle }: Subscription, signal: AbortSignal): Promise<void> {
+    const consumer = this.kafka.consumer({
+      groupId: group,
+      sessionTimeout: SESSION_MS,
+      heartbeatInterval: HEARTBEAT_MS,
+      maxWaitTimeInMs: 500,
+      allowAutoTopicCreation: false,
+      retry: { retries: 5, maxRetryTime: 2 * SECOND, restartOnFailure: () => Promise.resolve(false) },
+    });
+    const seek = (position: Position): void => consumer.seek({ ...position, offset: String(position.offset) });
+    const ended = new Promise<Error | void>((resolve) => {
+      consumer.on(consumer.events.CRASH, ({ payload }) => resolve(payload.error));
+      signal.addEventListener('abort', () => resolve());
+      if (signal.aborted) resolve();
+    });
+    try {
+      await consumer.connect();
+      await consumer.subscribe({ topics, fromBeginning: true });
+      const eachBatch = (payload: EachBatchPayload): Promise<void> => deliver(payload, handle, seek);
+      const joining = consumer.run({ eachBatch, eachBatchAutoResolve: false, partitionsConsumedConcurrently: 4 });
+      from.forEach(seek);
+      await joining;
+      const crash = await ended;
+      if (crash) throw crash;
+    } finally {
+      await consumer.disconnect();
+    }
+  }
+
+  async produce(topic: string, key: string, value: string, headers?: Record<string, string>): Promise<void> {
+    await this.producer.connect();
+    await this.producer.send({ topic, messages: [{ key, value, headers }], timeout: 10 * SECOND });
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([this.admin.disconnect(), this.producer.disconnect()]);
+  }
+}
+
+async function deliver(
+  payload: EachBatchPayload,
+  handle: Subscription['handle'],
+  seek: (position: Position) => void,
+): Promise<void> {
+  if (payload.isStale()) return;
+  const { topic, partition, messages } = payload.batch;
+  const records: KafkaBatch['records'] = messages.map(({ offset, timestamp, key, value, headers = {} }) => ({
+    offset: Number(offset),
+    timestamp: Number(timestamp),
+    key,
+    value,
+    headers,
+  }));
+  // kafkajs sends no heartbeat while a handler runs. A rebalance that one finds is met again by the next fetch.
+  const beating = setInterval(() => void payload.heartbeat().catch(() => {}), HEARTBEAT_MS);
+  try {
+    const next = await handle({ topic, partition, records });
+    const last = records.at(-1)!.offset;
+    if (next === undefined) setTimeout(payload.pause(), PAUSE_MS).unref();
+    else if (next === last + 1) payload.resolveOffset(String(last));
+    else seek({ topic, partition, offset: next });
+  } finally {
+    clearInterval(beating);
+  }
+}

@@ -1,0 +1,42 @@
+import { Decompress as Zstd } from 'fzstd';
+import lz4 from 'lz4js';
+import snappy from 'snappyjs';
+
+const MAX_BATCH_BYTES = 256 * 1024 * 1024;
+/** Java's producer writes snappy as blocks, each after its length, behind this header and two version numbers. */
+const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
+
+export function unsnappy(bytes: Buffer): Buffer {
+  if (!bytes.subarray(0, XERIAL_MAGIC.length).equals(XERIAL_MAGIC)) return snappy.uncompress(bytes, MAX_BATCH_BYTES);
+  return collect((add) => {
+    for (let at = XERIAL_MAGIC.length + 8; at < bytes.length;) {
+      const end = at + 4 + bytes.readUInt32BE(at);
+      add(snappy.uncompress(bytes.subarray(at + 4, end), MAX_BATCH_BYTES));
+      at = end;
+    }
+  });
+}
+
+export function unlz4(bytes: Buffer): Buffer {
+  assertSize(Number(lz4.decompressBound(bytes)));
+  const { buffer, byteOffset, byteLength } = lz4.decompress(bytes);
+  return Buffer.from(buffer, byteOffset, byteLength);
+}
+
+export function unzstd(bytes: Buffer): Buffer {
+  return collect((add) => new Zstd(add).push(bytes, true));
+}
+
+function collect(decompress: (add: (block: Uint8Array) => void) => void): Buffer {
+  const blocks: Uint8Array[] = [];
+  let size = 0;
+  decompress((block) => {
+    assertSize((size += block.length));
+    blocks.push(block);
+  });
+  return Buffer.concat(blocks);
+}
+
+function assertSize(bytes: number): void {
+  if (bytes > MAX_BATCH_BYTES) throw new Error('A batch of records is over 256 MiB after decompression.');
+}
