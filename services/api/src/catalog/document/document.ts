@@ -41,7 +41,7 @@ export async function readDocument(text: string): Promise<CatalogDocument> {
 function topLevelFaults(root: Fields, yaml: ParsedYaml): string[] {
   const keys = Object.keys(root).filter((key) => !IGNORED_KEY.test(key));
   return keys.slice(0, 100).flatMap((key) => {
-    const at = `line ${yaml.lineOf(root, [key]) ?? 1}: ${quoted(key)}`;
+    const at = `line ${yaml.lines.of(root, [key]) ?? 1}: ${quoted(key)}`;
     if (key !== 'usecases' && !CATALOG_SECTIONS.some((section) => section === key)) {
       return `${at} is not a section.${choices(key, CATALOG_SECTIONS, 'sections')}`;
     }
@@ -53,7 +53,7 @@ function topLevelFaults(root: Fields, yaml: ParsedYaml): string[] {
 
 function entriesOf(section: CatalogSection, root: Fields, key: string, yaml: ParsedYaml): Entry[] {
   return listOf(root[key]).flatMap((given, index) => {
-    const lineOf = (path: SpecPath): number | undefined => yaml.lineOf(root, [key, index, ...path]);
+    const lineOf = (path: SpecPath): number | undefined => yaml.lines.of(root, [key, index, ...path]);
     return given === null ? [] : [{ section, given, position: { index, lineOf } }];
   });
 }

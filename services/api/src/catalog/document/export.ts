@@ -19,10 +19,8 @@ export async function exportCatalog(catalog: Catalog, sources?: string[]): Promi
     const entries = [...draft.entries[section].values()].map((spec) => written(section, spec));
     return [section, entries] as const;
   }).filter(([section, entries]) => entries.length > 0 || section === 'sources' || section === 'triggers');
-  const { stringify } = await import('yaml');
-  // `compat` quotes what a YAML 1.1 reader would take for another type, such as `no` or `12:30`.
-  const options = { aliasDuplicateObjects: false, lineWidth: 0, compat: 'yaml-1.1' };
-  return HEADER + stringify(Object.fromEntries(sections), options);
+  const { dump } = await import('js-yaml');
+  return HEADER + dump(Object.fromEntries(sections), { noRefs: true, lineWidth: -1 });
 }
 
 function narrowTo(draft: Draft, sources: string[]): void {

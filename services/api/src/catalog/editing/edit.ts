@@ -22,6 +22,7 @@ import { ruleFaults } from './rules.js';
 export class Edit extends Draft {
   readonly written = new Map<CatalogSection, Map<string, Entry>>(CATALOG_SECTIONS.map((each) => [each, new Map()]));
   private readonly faults: EntryFault[] = [];
+  private readonly projectNames = new Map([...this.stored.projects.values()].map(({ id, name }) => [id, name]));
   private readonly newProjects: { entry: Entry; project: NewProject }[] = [];
 
   /** Adds or replaces an entry. Projects come first, so that later entries can name them by id. */
@@ -85,8 +86,7 @@ export class Edit extends Draft {
   }
 
   private projectName(asked: string): string {
-    if (this.entries.projects.has(asked)) return asked;
-    return [...this.stored.projects.values()].find(({ id }) => id === asked)?.name ?? asked;
+    return this.entries.projects.has(asked) ? asked : (this.projectNames.get(asked) ?? asked);
   }
 
   /** What follows from the entries together: built-in sources that are watched, and who is in which project. */

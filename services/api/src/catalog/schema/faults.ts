@@ -44,7 +44,10 @@ export function validate<Output>(
   shape: Shape,
 ): { data?: Output; faults: Fault[] } {
   const { data, error } = schema.safeParse(value, { error: wording });
-  return { data, faults: error?.issues.flatMap((issue) => faultsOf(issue, [], value, shape)) ?? [] };
+  return {
+    data,
+    faults: error?.issues.slice(0, MAX_CHOICES_SHOWN).flatMap((issue) => faultsOf(issue, [], value, shape)) ?? [],
+  };
 }
 
 function faultsOf(issue: z.core.$ZodIssue, above: SpecPath, root: unknown, shape: Shape): Fault[] {

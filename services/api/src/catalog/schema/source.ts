@@ -7,6 +7,14 @@ import { type Fields, isMap } from './values.js';
 
 const LEFT_OUT = ['claude_code', 'codex', 'linear', 'github_issues', 'threat_intel'];
 
+const configSchemas = new Map<Connector, z.ZodType>();
+
+/** Building one costs far more than using it. */
+function configSchemaOf(connector: Connector): z.ZodType {
+  if (!configSchemas.has(connector)) configSchemas.set(connector, sourceConfigSchema(connector));
+  return configSchemas.get(connector)!;
+}
+
 export function sourceJsonSchema(connector: Connector): z.core.JSONSchema.JSONSchema {
   const source = jsonSchemaOf(sourceSchema);
   const config = jsonSchemaOf(sourceConfigSchema(connector));
@@ -21,7 +29,7 @@ export function validateSource(given: Fields, shape: Shape): { data?: Source; fa
   const connector = connectors.get(given.connector);
   if (!connector)
     return { faults: [{ path: ['connector'], message: unknownConnector(given.connector) }, ...own.faults] };
-  const checked = validate(sourceConfigSchema(connector), config, shape.child('config'));
+  const checked = validate(configSchemaOf(connector), config, shape.child('config'));
   const faults = [
     ...own.faults,
     ...checked.faults.map(({ path, message }) => ({ path: ['config', ...path], message })),

@@ -1,3 +1,4 @@
+import { cleanText } from '#libs/contracts';
 import type { Shape } from './shape.js';
 import { isMap, Spelled } from './values.js';
 
@@ -12,7 +13,7 @@ export function tidy(value: unknown, shape: Shape): unknown {
     return value.filter((item) => item !== null || !shape.takes('array')).map((item) => tidy(item, shape.child(0)));
   }
   if (value !== null && onlyTakesLists(shape)) return tidy([value], shape);
-  return isMap(value) ? tidyMap(value, shape) : tidyScalar(value, shape);
+  return isMap(value) ? tidyMap(value, shape) : tidyScalar(typeof value === 'string' ? cleanText(value) : value, shape);
 }
 
 function onlyTakesLists(shape: Shape): boolean {
@@ -24,7 +25,7 @@ function tidyMap(map: Record<string, unknown>, union: Shape): unknown {
   const omitted = (key: string, value: unknown): boolean =>
     value === null ? shape.hasKey(key) : value === '' && shape.isOptional(key);
   const given = Object.entries(map).filter(([key, value]) => !omitted(key, value));
-  return Object.fromEntries(given.map(([key, value]) => [key, tidy(value, shape.child(key))]));
+  return Object.fromEntries(given.map(([key, value]) => [cleanText(key), tidy(value, shape.child(key))]));
 }
 
 function tidyScalar(value: unknown, shape: Shape): unknown {
