@@ -65,7 +65,6 @@ export const mcpServerTestSchema = z
         description: z.string(),
         effect: toolEffectSchema,
         asks: z.boolean().describe('Whether a call waits for a person under the default `approval`.'),
-        left_out: z.string().optional().describe('Why no agent is offered this tool.'),
       }),
     ),
     error: z.string().optional(),

@@ -45,6 +45,7 @@ export type ProviderInput = z.infer<typeof providerInputSchema>;
 export interface Provider extends ProviderInput {
   id: string;
   api: ModelApi;
+  model: string;
   /** Sent as a bearer token, in place of `api_key`. */
   auth_token?: string;
   origin: 'environment' | 'stored';
@@ -65,10 +66,16 @@ export const providerViewSchema = z
   .meta({ id: 'Provider' });
 export type ProviderView = z.infer<typeof providerViewSchema>;
 
+export function providerView(provider: Provider): ProviderView {
+  const { id, api, origin, prices, base_url = null, model, context_tokens = null } = provider;
+  const key_configured = Boolean(provider.api_key ?? provider.auth_token);
+  return { id, api, origin, base_url, key_configured, model, context_tokens, prices, default: provider.default };
+}
+
 export const providerTestSchema = z
   .object({
     ok: z.boolean(),
-    model: z.string().nullable(),
+    model: z.string(),
     calls_tools: z.boolean().describe('Whether the model answered with a proper tool call.'),
     error: z.string().optional(),
   })

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { type Agent, MAX_HANDOFFS_IN_A_ROW, maxRoundsOf, plural } from '#libs/contracts';
 import { lockUntilCommit, randomHex, type Transaction } from '../database/index.js';
 import { budgetCap, type Cap, runsLeftToday } from './limits.js';
+import { countEnded } from './metrics.js';
 import type { Run } from './run.entity.js';
 
 type Origin = 'trigger' | 'dispatch_id' | 'signal_at' | 'summary' | 'parent_run_id' | 'handed_by' | 'depth';
@@ -61,9 +62,9 @@ export async function admitFor(tx: Transaction, agent: Agent, wanted: NewRun[], 
     }
     return id;
   });
-  const byId = new Map(
-    [...before, ...inFlight.values(), ...(await insert(tx, agent, rows))].map((run) => [run.id, run]),
-  );
+  const added = await insert(tx, agent, rows);
+  tx.afterCommit(() => countEnded(added));
+  const byId = new Map([...before, ...inFlight.values(), ...added].map((run) => [run.id, run]));
   return ids.map((id) => byId.get(id)!);
 }
 

@@ -74,7 +74,7 @@ export const runsMigration = sqlMigration(
   create index runs_by_agent on runs (agent, seq);
   create index runs_by_trigger on runs (trigger, seq);
   create index runs_by_key on runs (key, seq);
-  create index runs_by_project on runs (project, seq);
+  create index runs_by_project on runs using gin (projects);
   create index runs_by_status on runs (status, agent, seq);
   create index runs_by_parent on runs (parent_run_id) where parent_run_id is not null;
   create index runs_by_firing on runs (dispatch_id);

@@ -7,6 +7,8 @@ const VENDORS = ['anthropic', 'openai'];
 const DEFAULT_CLAUDE = 'claude-sonnet-4-6';
 const DEFAULT_GPT = 'gpt-4.1';
 
+type Configured = Omit<Provider, 'model'> & Pick<ProviderInput, 'model'>;
+
 /** The settings that configure providers from the environment. */
 export interface ProviderSettings {
   anthropic_api_key?: string;
@@ -64,7 +66,7 @@ export class ProviderStore {
   }
 }
 
-function fromEnvironment(settings: ProviderSettings): Provider[] {
+function fromEnvironment(settings: ProviderSettings): Configured[] {
   const { anthropic_api_key, anthropic_auth_token, anthropic_base_url, openai_api_key, openai_base_url } = settings;
   const endpoints = [
     { api: 'anthropic', api_key: anthropic_api_key, auth_token: anthropic_auth_token, base_url: anthropic_base_url },
@@ -75,8 +77,8 @@ function fromEnvironment(settings: ProviderSettings): Provider[] {
     .map((endpoint) => ({ ...endpoint, id: endpoint.api, origin: 'environment', prices: {}, default: false }));
 }
 
-/** Another OpenAI-compatible server has models of its own, and is asked for them. */
-function vendorModel({ api, base_url }: Provider): string | undefined {
+/** A server that holds one model, such as llama.cpp, answers to any name. */
+function vendorModel({ api, base_url }: Configured): string {
   if (api === 'anthropic') return DEFAULT_CLAUDE;
-  return !base_url || new URL(base_url).hostname === 'api.openai.com' ? DEFAULT_GPT : undefined;
+  return !base_url || new URL(base_url).hostname === 'api.openai.com' ? DEFAULT_GPT : 'default';
 }

@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { type Catalog, Problem } from '#libs/contracts';
-import { notify, type Transaction } from '../database/index.js';
+import { type Catalog, durationMs, type Handoff, Problem } from '#libs/contracts';
+import { notify, type Sql, type Transaction } from '../database/index.js';
 import { admitFor, lockAgents, type NewRun } from './admission.js';
+import { RUNS_TOPIC } from './run-writes.js';
 import type { Run } from './run.entity.js';
+import type { StoredStep } from './step.entity.js';
 
 @Injectable()
 export class RunStore {
@@ -22,7 +24,28 @@ export class RunStore {
       const runs = await admitFor(tx, agent, own, agent.daily_cap ?? defaultDailyCap);
       own.forEach((run, index) => admitted.set(run, runs[index]!));
     }
-    await notify(tx, 'runs');
+    await notify(tx, RUNS_TOPIC);
     return wanted.map((run) => admitted.get(run)!);
+  }
+
+  /** Whether one agent handed this subject to the other within the cooldown. Hold the lock of the other. */
+  async handedOffLately(
+    sql: Sql,
+    from: string,
+    { agent, cooldown }: Handoff,
+    subject: Pick<Run, 'key' | 'series'>,
+  ): Promise<boolean> {
+    const found = await sql.query(
+      `select from runs
+       where agent = $1 and key = $2 and series = $3 and handed_by = $4 and woken_by = 'handoff' and capped_by is null
+         and created_at > clock_timestamp() - $5 * interval '1 millisecond'
+       limit 1`,
+      [agent, subject.key, subject.series, from, durationMs(cooldown)],
+    );
+    return found.length > 0;
+  }
+
+  steps(sql: Sql, runId: string, after: number = 0): Promise<StoredStep[]> {
+    return sql.query<StoredStep>('select * from run_steps where run_id = $1 and n > $2 order by n', [runId, after]);
   }
 }

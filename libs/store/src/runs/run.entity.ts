@@ -7,7 +7,7 @@ import type { RunRecord, RunStatus } from '#libs/contracts';
 @Index('runs_by_agent', ['agent', 'seq'])
 @Index('runs_by_trigger', ['trigger', 'seq'])
 @Index('runs_by_key', ['key', 'seq'])
-@Index('runs_by_project', ['project', 'seq'])
+@Index('runs_by_project', { synchronize: false })
 @Index('runs_by_status', ['status', 'agent', 'seq'])
 @Index('runs_by_parent', ['parent_run_id'], { where: 'parent_run_id is not null' })
 @Index('runs_by_firing', ['dispatch_id'])
@@ -27,7 +27,7 @@ export class Run implements RunRecord {
   @Column('text', { nullable: true }) handed_by!: string | null;
   /** The handoffs in a row that led to it. */
   @Column('int', { default: 0 }) depth!: number;
-  /** The first of `projects`, under which it is listed. */
+  /** The first of `projects`. */
   @Column('text') project!: string;
   /** The projects whose sources it may read. */
   @Column('text', { array: true }) projects!: string[];

@@ -1,4 +1,17 @@
 import { Module } from '@nestjs/common';
+import { EvidenceModule } from '#libs/evidence';
+import { AnnouncementsModule } from '../on-call/announcements.js';
+import { ApprovalExpiry } from './approval-expiry.js';
+import { Briefing } from './briefing.js';
+import { Equipment } from './equipment.js';
+import { Handoffs } from './handoffs.js';
+import { HeldRuns } from './held-runs.js';
+import { Investigator } from './investigator.js';
+import { Outcomes } from './outcomes.js';
+import { RunWorker } from './run-worker.js';
 
-@Module({})
+@Module({
+  imports: [AnnouncementsModule, EvidenceModule],
+  providers: [ApprovalExpiry, Briefing, Equipment, Handoffs, HeldRuns, Investigator, Outcomes, RunWorker],
+})
 export class RunsModule {}

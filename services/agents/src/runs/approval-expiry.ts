@@ -1,0 +1,28 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { SECOND } from '#libs/contracts';
+import { Background, Queues } from '#libs/platform';
+import { ApprovalStore, Database, runJobs } from '#libs/store';
+
+/** Lets a run go on when nobody has answered its request in time. */
+@Injectable()
+export class ApprovalExpiry implements OnApplicationBootstrap {
+  constructor(
+    private readonly database: Database,
+    private readonly approvals: ApprovalStore,
+    private readonly background: Background,
+    private readonly queues: Queues,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.background.everyAsOwner('expire approvals', 2 * SECOND, () => this.expire());
+  }
+
+  private async expire(): Promise<void> {
+    for (const approval of await this.approvals.overdue()) {
+      const run = await this.database.transaction((tx) =>
+        this.approvals.decide(tx, approval, { state: 'expired', by: null }),
+      );
+      if (run) this.queues.add('runs', runJobs([run]));
+    }
+  }
+}

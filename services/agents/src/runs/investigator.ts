@@ -1,0 +1,118 @@
+import { Injectable } from '@nestjs/common';
+import {
+  concludeSpec,
+  type Halt,
+  priceOf,
+  promptRoom,
+  ProviderModel,
+  type Rules,
+  rulesFor,
+  runLoop,
+  sizeOf,
+  systemPrompt,
+  type Tool,
+} from '#libs/agent-loop';
+import { type Agent, agentsWokenBy, type Catalog, type Provider, skillsOfProjects } from '#libs/contracts';
+import { Config, log } from '#libs/platform';
+import { budgetCap, type Cap, Database, ProviderStore, type Run } from '#libs/store';
+import { Briefing } from './briefing.js';
+import { Equipment } from './equipment.js';
+import { PatientModel } from './patient-model.js';
+import type { RunJournal } from './run-journal.js';
+
+export type Stop = Halt | { status: 'cancelled'; error: string } | ({ status: 'capped' } & Cap);
+
+export interface Signals {
+  pause: AbortSignal;
+  abort: AbortSignal;
+}
+
+/** A run that takes down this many workers without storing a step is not tried again. */
+const MAX_LAPSES = 8;
+/** The brief's share of a small context. The rest is for the rounds. */
+const BRIEF_SHARE = 0.6;
+
+/** Works on one claimed run until it stops. */
+@Injectable()
+export class Investigator {
+  constructor(
+    private readonly config: Config,
+    private readonly database: Database,
+    private readonly providers: ProviderStore,
+    private readonly briefing: Briefing,
+    private readonly equipment: Equipment,
+  ) {}
+
+  async investigate(catalog: Catalog, journal: RunJournal, signals: Signals): Promise<Stop> {
+    const { run } = journal;
+    const agent = catalog.agents.get(run.agent);
+    if (!agent) return { status: 'cancelled', error: 'Its agent was deleted.' };
+    if (run.lapses >= MAX_LAPSES)
+      return { status: 'failed', error: `Its worker stopped ${MAX_LAPSES} times at the same step.` };
+    const refused = journal.steps.length === 0 && (await this.reasonNotToStart(catalog, agent, run));
+    if (refused) return refused;
+
+    const provider = await this.providers.find(this.config, agent.provider);
+    if (provider) return this.withModel(catalog, agent, provider, journal, signals);
+    const error = noProvider(agent.provider || this.config.model_provider);
+    log.warn({ run_id: run.id, agent: agent.name }, error);
+    return { status: 'failed', error };
+  }
+
+  /** Things may have changed while it was in the queue. */
+  private async reasonNotToStart(catalog: Catalog, agent: Agent, run: Run): Promise<Stop | undefined> {
+    const wokenByTrigger = run.woken_by === 'trigger' || run.woken_by === 'schedule';
+    if (wokenByTrigger && !agentsWokenBy(catalog, run.trigger ?? '').some((woken) => woken.agent.name === agent.name)) {
+      return { status: 'cancelled', error: 'Its agent was turned off before it started.' };
+    }
+    const cap = await budgetCap(this.database, agent);
+    return cap && { status: 'capped', ...cap };
+  }
+
+  private async withModel(
+    catalog: Catalog,
+    agent: Agent,
+    provider: Provider,
+    journal: RunJournal,
+    signals: Signals,
+  ): Promise<Halt> {
+    const { run } = journal;
+    const labels = { provider: provider.id, model: agent.model || provider.model };
+    journal.note(labels);
+    if (agent.budget_usd && !priceOf(provider, labels.model)) {
+      journal.warn(
+        `The price of ${labels.model} is unknown, so this run does not count against the budget. Give the provider prices.`,
+      );
+    }
+    const kit = await this.equipment.open(catalog, agent, provider, journal, signals.abort);
+    try {
+      const rules = rulesFor(agent, run);
+      if (journal.steps.length === 0) {
+        const system = systemPrompt(agent.prompt, rules, skillsOfProjects(catalog, run.projects));
+        const { text, event_ids, brief } = await this.briefing.open(
+          catalog,
+          run,
+          roomForBrief(provider, system, kit.tools, rules),
+        );
+        void brief;
+        await journal.append({ kind: 'brief', system, text, event_ids });
+      }
+      const model = new PatientModel(new ProviderModel(provider, labels.model), labels, run.id, kit.redact);
+      return await runLoop({ journal, rules, model, tools: kit.tools, ...signals });
+    } finally {
+      void kit.close();
+    }
+  }
+}
+
+function roomForBrief({ context_tokens }: Provider, system: string, tools: Tool[], rules: Rules): number | undefined {
+  if (!context_tokens) return undefined;
+  const fixed = sizeOf({ system, tools: [...tools, concludeSpec(rules)], messages: [], choice: 'auto' });
+  return Math.floor((promptRoom(context_tokens) - fixed) * BRIEF_SHARE);
+}
+
+function noProvider(id: string | undefined): string {
+  return id
+    ? `no model provider named "${id}". Store one with PUT /api/settings/providers/${id}.`
+    : 'no model provider. Set ANTHROPIC_API_KEY, OPENAI_API_KEY or OPENAI_BASE_URL, or give the agent provider: rules.';
+}

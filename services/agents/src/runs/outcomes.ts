@@ -1,0 +1,163 @@
+import { Injectable } from '@nestjs/common';
+import { interruptedCalls, partialNote, type Waiting } from '#libs/agent-loop';
+import { type Catalog, type Conclusion, httpUrlSchema } from '#libs/contracts';
+import { log, Queues } from '#libs/platform';
+import {
+  ApprovalStore,
+  Database,
+  entityLabel,
+  EntityNames,
+  FindingStore,
+  lockAgents,
+  moveRun,
+  type Run,
+  runJobs,
+  type Transaction,
+  writeRun,
+} from '#libs/store';
+import { Announcements } from '../on-call/announcements.js';
+import { Handoffs, routesFor } from './handoffs.js';
+import type { Stop } from './investigator.js';
+import type { RunJournal } from './run-journal.js';
+
+/** Stores how a run stopped, with all that follows from it, in one transaction. */
+@Injectable()
+export class Outcomes {
+  constructor(
+    private readonly database: Database,
+    private readonly findings: FindingStore,
+    private readonly approvals: ApprovalStore,
+    private readonly entities: EntityNames,
+    private readonly handoffs: Handoffs,
+    private readonly announcements: Announcements,
+    private readonly queues: Queues,
+  ) {}
+
+  async store(catalog: Catalog, journal: RunJournal, stop: Stop): Promise<void> {
+    if (stop.status === 'ok' && stop.conclusion.outcome === 'finding') await this.findings.ensureSource();
+    await this.database.transaction(async (tx) => {
+      if (stop.status === 'waiting') return this.park(tx, journal, stop);
+      if (stop.status === 'paused') return this.handBack(tx, journal);
+      const ended = await this.end(tx, catalog, journal, stop);
+      await this.announcements.runEnded(tx, ended);
+    });
+    const { id, agent } = journal.run;
+    log.info(
+      { run_id: id, agent, status: stop.status, error: 'error' in stop ? stop.error : undefined },
+      'run stopped',
+    );
+  }
+
+  private async park(tx: Transaction, journal: RunJournal, { call, external, rationale }: Waiting): Promise<void> {
+    const request = {
+      call_id: call.id,
+      tool: call.name,
+      arguments: call.arguments,
+      server: external.server,
+      server_tool: external.name,
+      rationale,
+    };
+    const approval = await this.approvals.request(tx, journal.run, request, journal.changes());
+    await this.announcements.approvalRequested(tx, journal.run, approval);
+  }
+
+  private async handBack(tx: Transaction, journal: RunJournal): Promise<void> {
+    const queued = await moveRun(tx, journal.run, 'queued', journal.changes());
+    tx.afterCommit(() => this.queues.add('runs', runJobs([queued])));
+  }
+
+  private end(
+    tx: Transaction,
+    catalog: Catalog,
+    journal: RunJournal,
+    stop: Exclude<Stop, { status: 'waiting' | 'paused' }>,
+  ): Promise<Run> {
+    const { run, steps } = journal;
+    if (stop.status !== 'ok') {
+      const { status, ...reason } = stop;
+      const note = partialNote(steps);
+      const closing = interruptedCalls(steps);
+      return moveRun(
+        tx,
+        run,
+        status,
+        { ...journal.changes(closing), ...reason, partial_note: note, finding: note },
+        closing,
+      );
+    }
+    if (stop.conclusion.outcome === 'finding') return this.endWithFinding(tx, catalog, journal, stop.conclusion);
+    return moveRun(tx, run, 'ok', { ...journal.changes(), outcome: 'no_op', finding: stop.conclusion.note });
+  }
+
+  private async endWithFinding(
+    tx: Transaction,
+    catalog: Catalog,
+    journal: RunJournal,
+    conclusion: Conclusion,
+  ): Promise<Run> {
+    const { run } = journal;
+    const {
+      note,
+      verdict,
+      headline,
+      next_step,
+      what_changed,
+      failing,
+      likely_cause,
+      evidence,
+      since,
+      split_off = [],
+    } = conclusion;
+    const fields = {
+      verdict,
+      headline,
+      next_step,
+      what_changed,
+      failing,
+      likely_cause,
+      split_off,
+      since_at: since ? new Date(since) : null,
+    };
+    const routes = routesFor(catalog, run, verdict);
+    // Agents are locked before runs everywhere, or this could deadlock with an admission.
+    await lockAgents(
+      tx,
+      routes.map(({ agent }) => agent),
+    );
+    // This write is the fence: from here to the commit the run cannot change hands, so it gets one finding.
+    const held = await writeRun(tx, run, journal.changes());
+
+    const finding = await this.findings.record(tx, {
+      ...fields,
+      ...(await this.subjectOf(tx, catalog, held, conclusion)),
+      note,
+      evidence,
+      projects: held.projects,
+      agent: held.agent,
+      run_id: held.id,
+      trigger: held.trigger,
+      firing_id: held.dispatch_id,
+      external_tools: held.external_tools,
+      affected: held.affected.filter((key) => !split_off.includes(key)),
+    });
+    const results = (conclusion.produced ?? []).map(producedResult);
+    for (const route of routes) results.push(await this.handoffs.follow(tx, catalog, held, finding, route));
+    return moveRun(tx, held, 'ok', { ...fields, outcome: 'finding', finding: note, finding_id: finding.id, results });
+  }
+
+  /** The entity that woke the run, unless the conclusion names another. */
+  private async subjectOf(
+    tx: Transaction,
+    catalog: Catalog,
+    run: Run,
+    { key, label }: Conclusion,
+  ): Promise<Pick<Run, 'key' | 'key_label' | 'series'>> {
+    if (!key || key === run.key) return { key: run.key, key_label: run.key_label ?? label ?? null, series: run.series };
+    const key_label = label ? entityLabel(catalog, label) : run.key_label;
+    return { key: await this.entities.nameOf(key, key_label ?? undefined, tx), key_label, series: {} };
+  }
+}
+
+function producedResult(label: string): Run['results'][number] {
+  return { kind: 'produced', label, url: httpUrlSchema.safeParse(/https?:\/\/[^\s)>]+/.exec(label)?.[0]).data };
+}

@@ -1,0 +1,80 @@
+import { Injectable } from '@nestjs/common';
+import { type ModelRequest, ProviderModel, redactorFor } from '#libs/agent-loop';
+import {
+  describeError,
+  durationMs,
+  MINUTE,
+  type ModelUsage,
+  Problem,
+  type Provider,
+  type ProviderInput,
+  type ProviderTest,
+  providerView,
+  type ProviderView,
+} from '#libs/contracts';
+import { Config } from '#libs/platform';
+import { Database, ProviderStore } from '#libs/store';
+
+const PROBE: ModelRequest = {
+  system: 'This is a connection test.',
+  messages: [{ role: 'user', answers: [], texts: ['Call the ping tool.'] }],
+  tools: [{ name: 'ping', description: 'Shows that tool calls work.', schema: { type: 'object', properties: {} } }],
+  choice: 'auto',
+};
+
+@Injectable()
+export class Providers {
+  constructor(
+    private readonly config: Config,
+    private readonly database: Database,
+    private readonly store: ProviderStore,
+  ) {}
+
+  async list(): Promise<ProviderView[]> {
+    return (await this.store.list(this.config)).map(providerView);
+  }
+
+  async put(id: string, input: ProviderInput): Promise<ProviderView> {
+    await this.store.put(id, input);
+    return providerView(await this.find(id));
+  }
+
+  async remove(id: string): Promise<void> {
+    if (await this.store.remove(id)) return;
+    await this.find(id);
+    throw new Problem(409, `${id} is set in the environment. Remove it there.`);
+  }
+
+  /** One small request, which proves the address, the key, the model's name and tool calling at once. */
+  async test(id: string): Promise<ProviderTest> {
+    const provider = await this.find(id);
+    const { model } = provider;
+    try {
+      const { calls } = await new ProviderModel(provider, model).ask(PROBE, AbortSignal.timeout(MINUTE));
+      return { ok: true, model, calls_tools: calls.length > 0 };
+    } catch (error) {
+      return { ok: false, model, calls_tools: false, error: redactorFor(provider, [])(describeError(error)) };
+    }
+  }
+
+  async usage(window: string): Promise<ModelUsage> {
+    const items = await this.database.query<ModelUsage['items'][number]>(
+      `select agent, provider, model, count(*) as runs, sum(cost_usd) filter (where output_tokens > 0) as cost_usd,
+              sum(input_tokens) as input_tokens, sum(output_tokens) as output_tokens,
+              sum(cache_creation_input_tokens) as cache_creation_input_tokens,
+              sum(cache_read_input_tokens) as cache_read_input_tokens
+       from runs
+       where model is not null and created_at > now() - $1 * interval '1 millisecond'
+       group by agent, provider, model
+       order by agent, provider, model`,
+      [durationMs(window)],
+    );
+    return { items };
+  }
+
+  private async find(id: string): Promise<Provider> {
+    const provider = await this.store.find(this.config, id);
+    if (!provider) throw new Problem(404, `There is no model provider "${id}".`);
+    return provider;
+  }
+}

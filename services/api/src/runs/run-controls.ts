@@ -1,0 +1,164 @@
+import { Injectable } from '@nestjs/common';
+import { CONTINUED, interruptedCalls, partialNote, tally } from '#libs/agent-loop';
+import {
+  type Caller,
+  type Catalog,
+  cleanText,
+  isActive,
+  MAX_ROUNDS,
+  ownWakeProject,
+  plural,
+  primaryLabelOf,
+  Problem,
+  type RunNow,
+  type RunRecord,
+  type StartedRun,
+} from '#libs/contracts';
+import { Config, projectFor, Queues } from '#libs/platform';
+import {
+  AnnouncementStore,
+  ApprovalStore,
+  budgetCap,
+  CatalogStore,
+  Database,
+  entityLabel,
+  EntityNames,
+  lockAgents,
+  lockRun,
+  moveRun,
+  type NewRun,
+  notify,
+  type Run,
+  RUN_CANCELLED_TOPIC,
+  runJobs,
+  runsInFlight,
+  RunStore,
+  subjectOf,
+  type Transaction,
+} from '#libs/store';
+import { noSuchRun, runView, RunViews } from './run-views.js';
+
+/** What a person can do to a run. */
+@Injectable()
+export class RunControls {
+  constructor(
+    private readonly config: Config,
+    private readonly database: Database,
+    private readonly catalog: CatalogStore,
+    private readonly entities: EntityNames,
+    private readonly runs: RunStore,
+    private readonly views: RunViews,
+    private readonly approvals: ApprovalStore,
+    private readonly announcements: AnnouncementStore,
+    private readonly queues: Queues,
+  ) {}
+
+  async runNow(caller: Caller, name: string, request: RunNow): Promise<StartedRun> {
+    const catalog = await this.catalog.fresh();
+    const agent = catalog.agents.get(name);
+    if (!agent) throw new Problem(404, `There is no agent "${name}".`);
+    const label = request.label && entityLabel(catalog, request.label);
+    return this.start(catalog, {
+      agent: name,
+      trigger: agent.trigger || null,
+      key: await this.entities.nameOf(cleanText(request.key), label),
+      key_label: label ?? keyLabelOf(catalog, agent.trigger),
+      projects: [projectFor(catalog, caller, request.project) ?? ownWakeProject(catalog, agent)],
+      woken_by: 'manual',
+      why: `${caller.name} asked for a look.`,
+    });
+  }
+
+  /** The same job from the start, with the agent as it is now. */
+  async rerun(ofAgent: string, id: string): Promise<StartedRun> {
+    const run = await this.views.find(id);
+    if (ofAgent !== run.agent) throw noSuchRun(id);
+    if (isActive(run.status)) throw new Problem(400, `The run has not finished: it is ${run.status}.`);
+    const { agent, trigger, dispatch_id, key, key_label, labels, series, affected, projects, why, summary, handed_by } =
+      run;
+    const same = {
+      agent,
+      trigger,
+      dispatch_id,
+      key,
+      key_label,
+      labels,
+      series,
+      affected,
+      projects,
+      why,
+      summary,
+      handed_by,
+    };
+    const started = await this.start(await this.catalog.fresh(), { ...same, woken_by: 'rerun', parent_run_id: id });
+    return { ...started, rerun_of: id };
+  }
+
+  async continue(id: string, maxRounds: number): Promise<RunRecord> {
+    const { agent: name } = await this.views.find(id);
+    const agent = (await this.catalog.fresh()).agents.get(name);
+    if (!agent) throw new Problem(409, `Its agent, ${name}, was deleted.`);
+    return this.database.transaction(async (tx) => {
+      await lockAgents(tx, [name]);
+      const run = (await lockRun(tx, id))!;
+      if (run.status !== 'exhausted')
+        throw new Problem(409, `Only an exhausted run can go on, and this one is ${run.status}.`);
+      if (maxRounds <= run.rounds) {
+        const room = run.rounds < MAX_ROUNDS ? 'max_rounds counts those too, so give more' : 'No run may have more';
+        throw new Problem(400, `The run has used ${plural(run.rounds, 'round')}. ${room}.`);
+      }
+      await refuseIfBusy(tx, run);
+      const cap = await budgetCap(tx, agent);
+      if (cap) throw new Problem(409, cap.error);
+      const afresh = { max_rounds: maxRounds, error: null, partial_note: null, finding: null };
+      return this.queued(tx, await moveRun(tx, run, 'queued', afresh, [CONTINUED]));
+    });
+  }
+
+  cancel(caller: Caller, id: string): Promise<RunRecord> {
+    return this.database.transaction(async (tx) => {
+      const run = await lockRun(tx, id);
+      if (!run) throw noSuchRun(id);
+      if (!isActive(run.status)) throw new Problem(409, `The run has already ended: it is ${run.status}.`);
+      const steps = (await this.runs.steps(tx, id)).map(({ step }) => step);
+      const [note, closing] = [partialNote(steps), interruptedCalls(steps)];
+      const changes = {
+        ...tally([...steps, ...closing]),
+        error: `Cancelled by ${caller.name}.`,
+        partial_note: note,
+        finding: note,
+      };
+      const cancelled = await moveRun(tx, run, 'cancelled', changes, closing);
+      await this.approvals.withdraw(tx, run, caller.name);
+      await this.announcements.add(tx, [{ run_id: id, approval_id: null }]);
+      await notify(tx, RUN_CANCELLED_TOPIC, id);
+      return runView(cancelled);
+    });
+  }
+
+  private start(catalog: Catalog, wanted: NewRun): Promise<StartedRun> {
+    return this.database.transaction(async (tx) => {
+      await lockAgents(tx, [wanted.agent]);
+      await refuseIfBusy(tx, wanted);
+      const run = (await this.runs.admit(tx, catalog, [wanted], this.config.agent_daily_cap))[0]!;
+      if (run.status === 'capped') await this.announcements.add(tx, [{ run_id: run.id, approval_id: null }]);
+      return { ok: true, run_id: run.id, ...this.queued(tx, run) };
+    });
+  }
+
+  private queued(tx: Transaction, run: Run): RunRecord {
+    tx.afterCommit(() => this.queues.add('runs', runJobs([run])));
+    return runView(run);
+  }
+}
+
+async function refuseIfBusy(tx: Transaction, run: NewRun): Promise<void> {
+  const busy = (await runsInFlight(tx, run.agent, [run.key])).get(subjectOf(run));
+  if (busy) throw new Problem(409, `${run.agent} is already working on this entity, in ${busy.id}.`);
+}
+
+function keyLabelOf(catalog: Catalog, triggerName: string): string | undefined {
+  const trigger = catalog.triggers.get(triggerName);
+  const sources = trigger?.sources.flatMap((name) => catalog.sources.get(name) ?? []);
+  return trigger?.key_field ?? sources?.map(primaryLabelOf).find(Boolean);
+}
