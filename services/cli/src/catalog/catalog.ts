@@ -1,6 +1,13 @@
 import { createReadStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import { CATALOG_SECTIONS, type CatalogDiff, type CatalogRequest, type CatalogSummary, type EntryChange, plural } from '#libs/contracts';
+import {
+  CATALOG_SECTIONS,
+  type CatalogDiff,
+  type CatalogRequest,
+  type CatalogSummary,
+  type EntryChange,
+  plural,
+} from '#libs/contracts';
 import { Api, type ClientOptions } from '../client/api.js';
 import { note, print, show } from '../terminal/output.js';
 
@@ -39,7 +46,7 @@ export async function apply(file: string, options: DocumentOptions): Promise<voi
 
 export async function exportCatalog(options: ExportOptions): Promise<void> {
   const yaml = await (await Api.open(options)).getText('/api/catalog/export', { sources: options.sources });
-  if (options.json) print(JSON.stringify((await import('yaml')).parse(yaml), null, 2));
+  if (options.json) print(JSON.stringify((await import('js-yaml')).load(yaml), null, 2));
   else if (process.stdout.isTTY) print(yaml.trimEnd());
   // A file gets the exact text, so that it applies again without a change.
   else process.stdout.write(yaml);
@@ -63,13 +70,22 @@ function report(options: ClientOptions, result: { warnings: string[] }, descript
 
 function countEntries(summary: CatalogSummary): string {
   const sections = CATALOG_SECTIONS.filter((section) => summary[section] > 0);
-  const total = plural(sections.reduce((sum, section) => sum + summary[section], 0), 'entry', 'entries');
-  return sections.length > 0 ? `${total} (${sections.map((section) => `${section}: ${summary[section]}`).join(', ')})` : total;
+  const total = plural(
+    sections.reduce((sum, section) => sum + summary[section], 0),
+    'entry',
+    'entries',
+  );
+  return sections.length > 0
+    ? `${total} (${sections.map((section) => `${section}: ${summary[section]}`).join(', ')})`
+    : total;
 }
 
 const SIGNS = { add: '+', change: '~', delete: '-' };
 
 function describeChange({ section, name, change, fields }: EntryChange): string[] {
   const spell = (value: unknown): string => JSON.stringify(value) ?? '(unset)';
-  return [`${SIGNS[change]} ${section}/${name}`, ...fields.map(({ path, before, after }) => `    ${path}: ${spell(before)} -> ${spell(after)}`)];
+  return [
+    `${SIGNS[change]} ${section}/${name}`,
+    ...fields.map(({ path, before, after }) => `    ${path}: ${spell(before)} -> ${spell(after)}`),
+  ];
 }

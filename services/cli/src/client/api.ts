@@ -9,7 +9,8 @@ export interface ClientOptions {
 }
 
 export const DEFAULT_URL = 'http://127.0.0.1:8787';
-const TIMEOUT_MS = 60_000;
+/** Longer than the instance itself waits for a model that it tests. */
+const TIMEOUT_MS = 90_000;
 
 /** The REST API of one instance. */
 export class Api {
@@ -35,7 +36,9 @@ export class Api {
     if (api) return api;
     const token = options.token ?? setting('AUTH_TOKEN');
     if (token && !options.dataDir) return new Api(DEFAULT_URL, token);
-    throw new Error(`No Firstlook is running on ${dataFolderPath(options.dataDir)}; start one with "firstlook up", or give --url and --token.`);
+    throw new Error(
+      `No Firstlook is running on ${dataFolderPath(options.dataDir)}; start one with "firstlook up", or give --url and --token.`,
+    );
   }
 
   async get<Answer>(path: string, query: Record<string, string | undefined> = {}): Promise<Answer> {
@@ -52,15 +55,27 @@ export class Api {
   }
 
   private async send(method: string, path: string, body?: string): Promise<string> {
-    const headers = { 'content-type': 'application/json', ...(this.token && { authorization: `Bearer ${this.token}` }) };
-    const response = await fetch(this.url + path, { method, headers, body, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch((error: Error) => {
+    const headers = {
+      'content-type': 'application/json',
+      ...(this.token && { authorization: `Bearer ${this.token}` }),
+    };
+    const response = await fetch(this.url + path, {
+      method,
+      headers,
+      body,
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    }).catch((error: Error) => {
       throw new Error(`Firstlook does not answer at ${this.url}.`, { cause: error.cause ?? error });
     });
     const text = await response.text();
     if (response.ok) return text;
-    if (response.status === 401) throw new Error(`${this.url} needs a valid token; give --token, or set FIRSTLOOK_AUTH_TOKEN.`);
+    if (response.status === 401)
+      throw new Error(`${this.url} needs a valid token; give --token, or set FIRSTLOOK_AUTH_TOKEN.`);
     const isJson = response.headers.get('content-type')?.includes('json');
-    throw new Error((isJson && this.parse<{ detail?: string }>(text).detail) || `${this.url} answered ${response.status} ${response.statusText}.`);
+    throw new Error(
+      (isJson && this.parse<{ detail?: string }>(text).detail) ||
+        `${this.url} answered ${response.status} ${response.statusText}.`,
+    );
   }
 
   private parse<Answer>(text: string): Answer {
