@@ -1,14 +1,14 @@
 import { Cron } from 'croner';
 import { z } from 'zod';
-import { durationAtLeast, durationSchema, labelNameSchema, labelValueSchema, windowSchema } from '../basics/index.js';
+import { durationAtLeast, durationSchema, labelValueSchema, windowSchema } from '../basics/index.js';
 import { parsePredicate } from './predicate.js';
-import { asList, lowerCased, withoutBlanks } from './spellings.js';
+import { asList, lowerCased, fieldNameSchema, withoutBlanks } from './spellings.js';
 
 export const AGGREGATES = ['count', 'sum', 'avg', 'max', 'min', 'any', 'p50', 'p95', 'p99', 'rate'] as const;
 export type Aggregate = (typeof AGGREGATES)[number];
 
 function labelList(most: number): z.ZodType<string[]> {
-  return z.preprocess(asList, z.array(labelNameSchema).max(most));
+  return z.preprocess(asList, z.array(fieldNameSchema).max(most));
 }
 
 const summarySchema = z.strictObject(
@@ -30,7 +30,7 @@ const fields = {
   aggregate: z
     .preprocess(lowerCased, z.enum(AGGREGATES, { error: `must be one of ${AGGREGATES.join(', ')}` }))
     .describe('Threshold: what is computed over the window. rate is events a second; any is max.'),
-  field: labelNameSchema.describe('Threshold: the number label. Not needed for count and rate.'),
+  field: fieldNameSchema.describe('Threshold: the number label. Not needed for count and rate.'),
   predicate: z
     .string({ error: 'must be a quoted comparison, such as "> 500"' })
     .refine(parsePredicate, 'must be one of >=, <=, ==, > or <, then a number, such as "> 500"')
@@ -50,7 +50,7 @@ const fields = {
   expect: z
     .preprocess(asList, z.array(labelValueSchema.pipe(z.string().regex(/^[^\0]{1,512}$/, 'must name an entity'))))
     .describe('Absence and missed schedule: entities that are timed from now on, even if they never send.'),
-  forecast: labelNameSchema.describe('Forecast: the number label whose trend is followed.'),
+  forecast: fieldNameSchema.describe('Forecast: the number label whose trend is followed.'),
   reaches: z.number({ error: 'must be a number' }).describe('Forecast: the limit, above or below the value.'),
   within: windowSchema.describe('Forecast: fires when the limit is at most this far away.'),
   every: durationAtLeast('60s').describe('Schedule: the interval.'),

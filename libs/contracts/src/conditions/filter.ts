@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { cleanText } from '../basics/index.js';
-import { lowerCased } from './spellings.js';
+import { fieldNameSchema, lowerCased } from './spellings.js';
 
 export const FILTER_OPS = ['eq', 'neq', 'contains', 'in', 'gt', 'gte', 'lt', 'lte'] as const;
 export type FilterOp = (typeof FILTER_OPS)[number];
@@ -9,10 +9,7 @@ const scalar = z.union([z.string().max(4096).overwrite(cleanText), z.number(), z
 
 export const filterSchema = z
   .strictObject({
-    field: z
-      .string()
-      .regex(/^[\w.-]{1,128}$/, 'must be a label name, or event_type, source, text or key_value')
-      .describe('A label, or event_type, source, text or key_value.'),
+    field: fieldNameSchema.describe('A label, or event_type, source, text or key_value.'),
     op: z
       .preprocess(lowerCased, z.enum(FILTER_OPS, { error: `must be one of ${FILTER_OPS.join(', ')}` }))
       .describe('contains and in ignore case. An event without the label never matches, even for neq.'),

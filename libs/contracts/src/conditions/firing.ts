@@ -23,6 +23,7 @@ export const firingSchema = z
     fired_at: timeSchema,
     episode_id: z.string().describe('Shared by firings until the condition clears.'),
     cleared_at: timeSchema.nullable(),
+    cleared_why: z.string().nullable(),
     muted: z.string().nullable().describe("The mute's reason."),
     bypassed: z.boolean(),
   })

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { cleanText, durationMs, labelValueSchema, parseDuration, timeSchema } from '../basics/index.js';
+import { fieldNameSchema } from './spellings.js';
 
 export const RETIRED = 'retired';
 
@@ -21,7 +22,7 @@ const untilSchema = z
 
 export const muteSchema = z.strictObject({
   match: z
-    .record(z.string().regex(/^[\w.-]{1,128}$/), labelValueSchema.pipe(z.string().max(512).overwrite(cleanText)))
+    .record(fieldNameSchema, labelValueSchema.pipe(z.string().max(512).overwrite(cleanText)))
     .refine((match) => Object.keys(match).length > 0, 'must name at least one label, such as {host: db-7}')
     .describe('Labels that must all match. key_value is the entity, whichever label names it.'),
   until: untilSchema.describe('When the mute ends, or "retired": until the entity sends again.'),

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import {
   DEFAULT_PROJECT,
   durationSchema,
-  labelNameSchema,
   nameSchema,
   oneLine,
   projectNameSchema,
@@ -11,7 +10,7 @@ import {
 import { notifyTargetSchema } from '../on-call/notify.js';
 import { conditionSchema } from './condition.js';
 import { filterSchema } from './filter.js';
-import { withoutBlanks } from './spellings.js';
+import { fieldNameSchema, withoutBlanks } from './spellings.js';
 
 const emitSchema = z
   .strictObject({
@@ -25,7 +24,7 @@ export const triggerSchema = z.strictObject({
   name: nameSchema,
   sources: z.array(nameSchema).min(1, 'must name at least one source').describe('The sources that it watches.'),
   key_field: z
-    .preprocess((value) => value || undefined, labelNameSchema.optional())
+    .preprocess((value) => value || undefined, fieldNameSchema.optional())
     .optional()
     .describe("The label that names the entity. Default: the sources' first primary label."),
   filters: z.array(filterSchema).max(50).default([]).describe('Only events that match them all count.'),

@@ -34,6 +34,8 @@ export class Firing {
   @Column('text') episode_id!: string;
   /** Set on all of an episode's firings at once. */
   @Column('timestamptz', { nullable: true }) cleared_at!: Date | null;
+  /** One sentence: the reading that cleared it, or that its trigger was changed or deleted. */
+  @Column('text', { nullable: true }) cleared_why!: string | null;
   /** The reason of the mute that covers it. */
   @Column('text', { nullable: true }) muted!: string | null;
   @Column('boolean', { default: false }) bypassed!: boolean;

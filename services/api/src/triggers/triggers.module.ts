@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { FiringsController } from './firings.controller.js';
+import { Firings } from './firings.js';
 
-@Module({})
+@Module({ controllers: [FiringsController], providers: [Firings] })
 export class TriggersModule {}

@@ -1,0 +1,91 @@
+import { type AbsenceCondition, type CronCondition, formatDuration, SECOND } from '#libs/contracts';
+import { formatTime } from '#libs/evidence';
+import { boundedName, type SeriesState } from '#libs/store';
+import type { Observation, Reading } from '../decision/reading.js';
+import { LATENESS, type Rule } from '../rule.js';
+import { seriesName } from '../series/input.js';
+import { CronTimes } from './cron.js';
+
+export const FAILED_HEARTBEAT = 'heartbeat_failed';
+
+/** How long a new series may take to send its history. */
+const SETTLE = 10 * SECOND;
+
+/**
+ * When an event counts as heard: on receipt, so that a sender with a slow clock is not silent. Only the history that
+ * a series brings along when it first appears goes by its stamps.
+ */
+export function heardTime(event: { at: number; received: number }, watchedSince: number): number {
+  const isHistory = event.received - event.at > LATENESS && event.received - watchedSince < SETTLE;
+  return isHistory ? event.at : event.received;
+}
+
+/** An absence or a missed schedule: both are a deadline that each sign of life moves on. */
+export class Silence {
+  readonly expected: string[];
+  private readonly times?: CronTimes;
+
+  constructor(
+    readonly rule: Rule,
+    private readonly condition: AbsenceCondition | CronCondition,
+  ) {
+    this.expected = (condition.expect ?? []).map(boundedName);
+    if ('cron' in condition) this.times = new CronTimes(condition.cron, condition.timezone);
+  }
+
+  /** About how long a healthy series may stay quiet. */
+  period(now: number): number {
+    return this.times ? this.times.next(this.times.next(now)) - now + this.rule.silenceMs : this.rule.silenceMs;
+  }
+
+  /** When its silence becomes a firing. */
+  deadline({ heardAt, watchedSince }: SeriesState): number {
+    const { silenceMs } = this.rule;
+    const since = heardAt ?? watchedSince;
+    const deadline = (this.times ? this.times.next(since) : since) + silenceMs;
+    return Math.max(deadline, watchedSince + Math.min(silenceMs, SETTLE));
+  }
+
+  /** When a series that has fired is next news. An absence fires once; a schedule, for each due time missed. */
+  nextDeadline(state: SeriesState): number {
+    if (!state.episode) return this.deadline(state);
+    const { silenceMs } = this.rule;
+    return this.times ? this.times.next(state.firedAt! - silenceMs) + silenceMs : Infinity;
+  }
+
+  observe(state: SeriesState, at: number): Observation {
+    return { reading: this.read(state, at), at, fresh: at >= this.nextDeadline(state) };
+  }
+
+  private read(state: SeriesState, at: number): Reading {
+    const { heardAt, failedAt, watchedSince, source } = state;
+    const name = seriesName(this.rule.input, state);
+    const quiet = Math.max(0, at - (heardAt ?? watchedSince));
+    const known = { value: Math.round(quiet / SECOND), source, sentAt: failedAt ?? heardAt };
+    const last = heardAt ? `was last heard of at ${time(heardAt)}, ${formatDuration(quiet)} ago` : 'was never heard of';
+    if (failedAt) {
+      const success = heardAt ? `Its last success was at ${time(heardAt)}.` : 'It has never succeeded.';
+      return { ...known, holds: true, why: `${name} reported a failure at ${time(failedAt)}. ${success}` };
+    }
+    const deadline = this.deadline(state);
+    if (at < deadline) {
+      const next = deadline < Infinity ? `, and is next due by ${time(deadline)}` : '';
+      return { ...known, holds: false, why: `${name} ${last}${next}.` };
+    }
+    return { ...known, holds: true, fromSilence: true, why: `${name} ${this.lapse(state, quiet)}. It ${last}.` };
+  }
+
+  private lapse(state: SeriesState, quiet: number): string {
+    if ('absent_for' in this.condition) {
+      return `has sent nothing for ${formatDuration(quiet)}, and the limit is ${this.condition.absent_for}`;
+    }
+    const { cron, timezone = 'UTC' } = this.condition;
+    const due = this.times!.next(state.heardAt ?? state.watchedSince);
+    const grace = formatDuration(this.rule.silenceMs);
+    return `has sent nothing since it was due at ${time(due)} ("${cron}" in ${timezone}, with ${grace} of grace)`;
+  }
+}
+
+function time(ms: number): string {
+  return formatTime(new Date(ms));
+}

@@ -1,0 +1,35 @@
+import { Injectable } from '@nestjs/common';
+import { STALE_WATCH, watchOf } from '#libs/conditions';
+import { DAY, durationMs } from '#libs/contracts';
+import { Config } from '#libs/platform';
+import { CatalogStore, Database, dropOtherWatches, expireFirings } from '#libs/store';
+import { Recorder } from '../firing/recorder.js';
+
+const KEEP_FIRINGS = 90 * DAY;
+
+@Injectable()
+export class Housekeeping {
+  constructor(
+    private readonly database: Database,
+    private readonly catalog: CatalogStore,
+    private readonly config: Config,
+    private readonly recorder: Recorder,
+  ) {}
+
+  /** Ends what a deleted or reshaped trigger left open, or its incident would never be resolved. */
+  async dropOldWatches(): Promise<void> {
+    const { triggers, version } = await this.catalog.fresh();
+    const watches = [STALE_WATCH, ...[...triggers.values()].map(watchOf)];
+    const [episode] = await this.database.transaction(async (tx) => {
+      await tx.query('delete from trigger_faults where trigger <> all($1)', [[...triggers.keys()]]);
+      return dropOtherWatches(tx, watches, version);
+    });
+    this.recorder.announce(episode && `cleared-${episode}`);
+  }
+
+  /** True if there may be more to do. */
+  expire(): Promise<boolean> {
+    const keptMs = Math.max(KEEP_FIRINGS, durationMs(this.config.retention));
+    return expireFirings(this.database, new Date(Date.now() - keptMs));
+  }
+}

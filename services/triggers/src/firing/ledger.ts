@@ -1,0 +1,133 @@
+import {
+  advance,
+  type Case,
+  decide,
+  type Hearing,
+  holdFor,
+  muteFor,
+  type Observation,
+  type Outcome,
+  type Rule,
+} from '#libs/conditions';
+import type { Catalog } from '#libs/contracts';
+import { loadStates, randomHex, type Series, type SeriesState, type Sql } from '#libs/store';
+import { Reminders } from './reminders.js';
+import { Results } from './results.js';
+
+/** What a decision depends on besides the series itself. */
+export interface Circumstances {
+  sql: Sql;
+  catalog: Catalog;
+  hearing: Hearing;
+}
+
+const STORED = ['since', 'episode', 'firedAt', 'muted'] as const;
+
+/** One trigger's series: their states, what has changed in them, and when each needs another look. */
+export class Ledger {
+  readonly states: Map<string, SeriesState>;
+  readonly reminders = new Reminders();
+  /** Series that wait for a mute to go or a source to come back, which no clock foretells. */
+  private readonly parked = new Map<string, Series>();
+  private results = new Results();
+
+  /** Every stored series is due for a look, since anything may have happened meanwhile. */
+  constructor(
+    readonly rule: Rule,
+    stored: SeriesState[],
+    /** Every series is kept, and not only one that is firing or cooling down. */
+    private readonly keepsAll: boolean,
+  ) {
+    this.states = new Map(stored.map((state) => [state.id, state]));
+    for (const state of stored) this.reminders.set(state, 0);
+  }
+
+  static async open(sql: Sql, rule: Rule, keepsAll: boolean): Promise<Ledger> {
+    return new Ledger(rule, await loadStates(sql, rule.watch), keepsAll);
+  }
+
+  stateOf({ id, key, labels }: Series, now: number): SeriesState {
+    return this.states.get(id) ?? { id, key, labels, revision: 0, watchedSince: now };
+  }
+
+  save(state: SeriesState): void {
+    this.states.set(state.id, state);
+    this.results.change(this.rule, state, false);
+  }
+
+  /** Stops watching a series, and ends its episode. */
+  close(state: SeriesState, why: string): void {
+    if (state.episode) this.results.clearings.push({ episode: state.episode, at: new Date(), why });
+    this.forget(state);
+  }
+
+  forget(state: SeriesState): void {
+    if (this.states.delete(state.id)) this.results.change(this.rule, state, true);
+    this.parked.delete(state.id);
+    this.reminders.set(state, undefined);
+  }
+
+  async wouldFire(series: Series, observation: Observation, circumstances: Circumstances): Promise<boolean> {
+    return decide(await this.caseOf(series, observation, circumstances)).outcome === 'fire';
+  }
+
+  /** Decides on one observation, and notes the firing or the clearing that it leads to. */
+  async apply(series: Series, observation: Observation, circumstances: Circumstances): Promise<Outcome> {
+    const input = await this.caseOf(series, observation, circumstances);
+    const { outcome, retryAt } = decide(input);
+    const id = outcome === 'fire' ? randomHex(32) : '';
+    const before = input.state;
+    const after = { ...advance(input, outcome, id), source: observation.reading.source ?? before.source };
+    const isNew = this.keepsAll && !this.states.has(series.id);
+    if (isNew || outcome === 'fire' || STORED.some((field) => after[field] !== before[field])) this.save(after);
+    if (outcome === 'fire') this.results.fire(this.rule, id, input, after);
+    if (outcome === 'cleared') {
+      this.results.clearings.push({
+        episode: before.episode!,
+        at: new Date(observation.at),
+        why: observation.reading.why,
+      });
+    }
+    if (outcome === 'held' || outcome === 'retired' || (after.muted && after.episode))
+      this.parked.set(series.id, series);
+    else this.parked.delete(series.id);
+    this.reminders.set(series, retryAt);
+    this.tidy(series);
+    return outcome;
+  }
+
+  /** Forgets a series once it is neither firing nor cooling down. */
+  tidy(series: Series): void {
+    const state = this.states.get(series.id);
+    if (!state || this.keepsAll || isActive(state)) return;
+    const cooledAt = (state.firedAt ?? 0) + this.rule.cooldownMs;
+    if (Date.now() >= cooledAt) this.forget(state);
+    else this.reminders.by(series, cooledAt);
+  }
+
+  unpark(): void {
+    for (const series of this.parked.values()) this.reminders.set(series, 0);
+  }
+
+  /** What has to be stored since the last call. */
+  takeResults(): Results {
+    const { results } = this;
+    if (!results.empty) this.results = new Results();
+    return results;
+  }
+
+  private async caseOf(series: Series, observation: Observation, circumstances: Circumstances): Promise<Case> {
+    const { sql, catalog, hearing } = circumstances;
+    const { rule } = this;
+    const { reading } = observation;
+    const now = Date.now();
+    const state = this.stateOf(series, observation.at);
+    const mute = reading.holds ? await muteFor(sql, catalog, { rule, series, reading }, now) : undefined;
+    return { rule, state, observation, now, mute, hold: holdFor(rule, state, hearing, observation.at) };
+  }
+}
+
+/** Its condition holds, as far as anyone knows. */
+export function isActive({ episode, since }: SeriesState): boolean {
+  return episode !== undefined || since !== undefined;
+}

@@ -1,0 +1,139 @@
+import {
+  entitySql,
+  Envelope,
+  type Input,
+  inputSql,
+  LATENESS,
+  seriesOf,
+  seriesValuesSql,
+  stampedAfterSql,
+  type Threshold,
+} from '#libs/conditions';
+import { MINUTE } from '#libs/contracts';
+import { numberSql, SqlParams } from '#libs/evidence';
+import { MAX_CLOCK_LEAD, type Sql } from '#libs/store';
+import type { Batch } from '../commits/batch.js';
+
+const MOST_KEYS = 100_000;
+
+/** The envelopes of one stretch of time. Keys that there is no room for share one. */
+class Generation {
+  readonly byKey = new Map<string, Envelope>();
+  readonly rest = new Envelope();
+  readonly anyKey = new Envelope();
+
+  /** `lastAt`: when it last took in events. */
+  constructor(public lastAt: number) {}
+
+  own(key: string): Envelope {
+    let envelope = this.byKey.get(key);
+    if (envelope) return envelope;
+    if (this.byKey.size >= MOST_KEYS) {
+      // The bound stays true: any key may have had this much before its new envelope began.
+      this.rest.plus([...this.byKey.values()].reduce((most, each) => most.orElse(each), new Envelope()));
+      this.byKey.clear();
+    }
+    this.byKey.set(key, (envelope = new Envelope()));
+    return envelope;
+  }
+}
+
+/** What one batch comes to: for each of its rows, and for all of them, a bound on the recent events of that key. */
+export interface Bounds {
+  byRow: Envelope[];
+  anyRow: Envelope;
+}
+
+/**
+ * The first sieve. It keeps the extremes of one field for each entity, whatever the filters, and so serves all the
+ * triggers on these sources with a window of about the same length. Most series never get past it.
+ */
+export class Gauge {
+  private current = new Generation(Date.now());
+  private previous = new Generation(Date.now());
+  private readonly fed = new WeakMap<Batch, Bounds>();
+
+  private constructor(
+    private readonly input: Input,
+    private readonly field: string | undefined,
+    private readonly spanMs: number,
+  ) {}
+
+  /** Thresholds with the same name share a gauge. */
+  static nameFor(threshold: Threshold): string {
+    const { sources, groupBy } = threshold.rule.input;
+    return JSON.stringify([sources.toSorted(), groupBy, threshold.field, spanFor(threshold)]);
+  }
+
+  /** Starts from the stored events, in one scan. Counting one of them again later only loosens the bound. */
+  static async survey(sql: Sql, threshold: Threshold, now: number): Promise<Gauge> {
+    const { field, rule } = threshold;
+    const input = { ...rule.input, filters: [], per: [] };
+    const gauge = new Gauge(input, field, spanFor(threshold));
+    const params = new SqlParams();
+    const rows = await sql.query<Record<keyof Envelope, string> & { entity: string | null; vals: string[] | null }>(
+      `select entity, vals, max(count) as count, min(min), max(max), max(gain) as gain, min(loss) as loss from (
+         select case when kept then entity end as entity, case when kept then vals end as vals, count, min, max, gain, loss
+         from (
+           select entity, vals, count(*), min(value), max(value), row_number() over () < ${MOST_KEYS} as kept,
+             sum(greatest(value, 0)) as gain, sum(least(value, 0)) as loss
+           from (
+             select ${entitySql(input)} as entity, ${seriesValuesSql(input, params)} as vals,
+               ${field ? numberSql(field, params) : 1} as value
+             from events where ${inputSql(input, params)} and ${stampedAfterSql(now - gauge.spanMs, params)} offset 0
+           ) as counted where value is not null group by entity, vals
+         ) as by_key
+       ) as capped group by entity, vals`,
+      params.values,
+    );
+    for (const { entity, vals, ...found } of rows) {
+      const numbers = Object.entries(found).map(([name, value]) => [name, Number(value)]);
+      const envelope = Object.assign(new Envelope(), Object.fromEntries(numbers) as object);
+      const key = entity === null ? undefined : seriesOf(input, entity, vals!)?.key;
+      if (entity === null) gauge.current.rest.plus(envelope);
+      else if (key !== undefined) gauge.current.own(key).plus(envelope);
+      gauge.current.anyKey.orElse(envelope);
+    }
+    return gauge;
+  }
+
+  /** Lets go of the events that no window reaches any more. */
+  age(now: number): void {
+    if (now - this.previous.lastAt >= this.spanMs) [this.previous, this.current] = [this.current, new Generation(now)];
+  }
+
+  /** A bound on the recent events of every key. */
+  anyKey(): Envelope {
+    return [this.previous, this.current].reduce((all, { anyKey, rest }) => all.plus(anyKey).plus(rest), new Envelope());
+  }
+
+  /** Takes in a batch, once however many triggers ask. */
+  feed(batch: Batch, now: number): Bounds {
+    if (this.fed.has(batch)) return this.fed.get(batch)!;
+    const { current, previous } = this;
+    const [seriesAt, numberAt] = [batch.series(this.input), batch.numbers(this.field)];
+    const bounds: Bounds = { byRow: [], anyRow: new Envelope() };
+    const touched = new Map<string, Envelope>();
+    for (const row of batch.rows(this.input)) {
+      const [key, value] = [seriesAt(row)?.key, numberAt(row)];
+      if (key === undefined) continue;
+      if (value !== undefined) current.own(key).add(value);
+      let bound = touched.get(key);
+      if (!bound) touched.set(key, (bound = new Envelope()));
+      bounds.byRow[row] = bound;
+    }
+    for (const [key, bound] of touched) {
+      current.anyKey.orElse(bound.plus(current.byKey.get(key)));
+      bounds.anyRow.orElse(bound.plus(current.rest).plus(previous.byKey.get(key)).plus(previous.rest));
+    }
+    current.lastAt = Math.max(current.lastAt, now);
+    this.fed.set(batch, bounds);
+    return bounds;
+  }
+}
+
+/** Covers the window, a late event and a fast clock. Rounding up lets windows of about one length share. */
+function spanFor({ windowMs }: Threshold): number {
+  const unit = 20 * MINUTE;
+  return unit * 4 ** Math.max(0, Math.ceil(Math.log2((windowMs + LATENESS + MAX_CLOCK_LEAD) / unit) / 2));
+}

@@ -1,0 +1,32 @@
+import { type Rule, type Sighting, takeCensus } from '#libs/conditions';
+import { HOUR, type Stamped, type Trigger } from '#libs/contracts';
+import type { Sql } from '#libs/store';
+import type { Ledger } from '../firing/ledger.js';
+
+const STARTED_AT = Date.now();
+
+/**
+ * Finds the series that were seen before a trigger was made, changed or resumed. That can be a long scan, so it runs
+ * beside the turns. It goes back three periods: what stopped before that is not news.
+ */
+export class RollCall {
+  private found: Sighting[] = [];
+  private failure?: Error;
+
+  constructor(sql: Sql, trigger: Stamped<Trigger>, ledger: Ledger, periodMs: number) {
+    if (ledger.states.size === 0 || trigger.updated_at.getTime() >= STARTED_AT) this.start(sql, ledger.rule, periodMs);
+  }
+
+  /** The series, once, when they are there. */
+  take(): Sighting[] {
+    if (this.failure) throw this.failure;
+    return this.found.splice(0);
+  }
+
+  private start(sql: Sql, { input }: Rule, periodMs: number): void {
+    takeCensus(sql, input, { receivedSince: Math.max(0, Date.now() - Math.max(HOUR, 3 * periodMs)) }).then(
+      (found) => (this.found = found),
+      (error: Error) => (this.failure = error),
+    );
+  }
+}

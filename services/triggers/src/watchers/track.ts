@@ -1,0 +1,101 @@
+import { type Estimate, LATENESS, type Reading, type Span, type Tally, type Threshold } from '#libs/conditions';
+import { SECOND } from '#libs/contracts';
+import type { Series } from '#libs/store';
+
+/** What one commit brought for one series. */
+export interface Arrival {
+  at: number;
+  upto: number;
+  bypass?: boolean;
+  fresh: boolean;
+  /** The stamps and weights of the events that count. */
+  events: { at: number; weight: number }[];
+}
+
+/** One moment at which a series may need the exact query. */
+export interface Moment extends Omit<Arrival, 'events'> {
+  estimate: Estimate;
+  /** The current window. */
+  span: Span;
+  /** The windows of late events that may meet the threshold, newest first. */
+  late: Span[];
+  /** The oldest stamp that it brought. */
+  earliest: number;
+}
+
+/** How many events' worth of exact queries one series may cost in a turn. */
+const QUERY_BUDGET = 100_000;
+/** About five times what the exact query costs for each event. */
+const REST_MS_PER_EVENT = 0.005;
+const HOT = 20_000;
+
+/** A series that got past the gauge: its running score, and which moments that leaves in doubt. */
+export class Track {
+  /** The last exact reading. */
+  reading?: Reading;
+  /** A hot series that hovers at its limit is not asked about again before this. */
+  restUntil = 0;
+  /** A feed that runs later than its window is long is judged where its events are, until it stops. */
+  private lagging?: { end: number; until: number };
+
+  constructor(
+    readonly series: Series,
+    private readonly threshold: Threshold,
+    readonly tally: Tally,
+  ) {}
+
+  /** How many windows the exact query may be asked about. */
+  get budget(): number {
+    return Math.max(2, Math.min(12, Math.floor(QUERY_BUDGET / (this.tally.count + 1))));
+  }
+
+  take({ events, ...arrival }: Arrival): Moment {
+    const { tally, threshold } = this;
+    const { at, upto } = arrival;
+    const newest = tally.last;
+    for (const event of events) tally.add({ first: event.at, last: event.at, count: 1, weight: event.weight });
+    if (tally.last > newest) {
+      const lags = tally.last <= at - threshold.windowMs && tally.last >= at - LATENESS;
+      this.lagging = lags ? { end: tally.last, until: at + threshold.windowMs } : undefined;
+    }
+    if (this.lagging && at >= this.lagging.until) this.lagging = undefined;
+
+    const window = (end: number): Span => ({ ...threshold.window(this.series, end), upto });
+    const span = this.lagging ? window(this.lagging.end) : { ...window(at), until: undefined };
+    const estimate = tally.estimate(span.since, span.until);
+    const stamps = events.map((event) => event.at);
+    const late = estimate === 'yes' ? [] : this.lateEnds(stamps, at).map(window);
+    const earliest = stamps.reduce((least, stamp) => Math.min(least, stamp), at);
+    return { ...arrival, estimate, span, late, earliest };
+  }
+
+  confirmed(reading: Reading, { estimate }: Moment): void {
+    this.reading = reading;
+    const hovering = estimate === 'maybe' && this.tally.count > HOT;
+    this.restUntil = hovering ? Date.now() + this.tally.count * REST_MS_PER_EVENT : 0;
+  }
+
+  /** When its reading may change with no new event. */
+  nextChange(now: number): number | undefined {
+    return this.lagging?.until ?? this.tally.nextChange(now);
+  }
+
+  /** Where the windows end that late events belong to. A late event cannot make a window too empty. */
+  private lateEnds(stamps: number[], now: number): number[] {
+    const { tally, threshold } = this;
+    const { windowMs } = threshold;
+    const late = stamps.filter((stamp) => stamp >= now - LATENESS && stamp < now - SECOND).sort((a, b) => b - a);
+    if (late.length === 0 || threshold.wantsFew) return [];
+    const ends: number[] = [];
+    if (threshold.onlyGrows) {
+      const around = tally.stampsBetween(late.at(-1)!, Math.min(now, late[0]! + windowMs)).reverse();
+      ends.push(...around.filter((end) => late.some((stamp) => stamp <= end && stamp > end - windowMs)));
+    } else {
+      // An average would jump at each of a commit's first events, so these windows do not overlap.
+      for (const stamp of late) if (stamp <= (ends.at(-1) ?? now) - windowMs) ends.push(stamp);
+    }
+    const estimates = ends.map((end) => tally.estimate(end - windowMs, end));
+    const sure = ends.find((_, i) => estimates[i] === 'yes');
+    return sure === undefined ? ends.filter((_, i) => estimates[i] === 'maybe').slice(0, this.budget) : [sure];
+  }
+}
