@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { readOtlpJson } from './otlp.js';
+import { otlpProtobufReader, readOtlpJson } from './otlp.js';
 
 const NANOS = '1767225600123000000';
 const read = (signal, request) => readOtlpJson(signal, Buffer.from(JSON.stringify(request)));
@@ -101,4 +101,11 @@ test('a record of any shape never costs its batch', () => {
     }
   });
   fc.assert(property, { seed: 3, numRuns: 1000 });
+});
+
+test('a protobuf log that is not UTF-8 is read, with U+FFFD', async () => {
+  // Field numbers from the export request down to the body's string.
+  const nest = (inner, field) => [(field << 3) | 2, inner.length, ...inner];
+  const request = Buffer.from([1, 5, 2, 2, 1].reduce(nest, [0x61, 0xff]));
+  expect((await otlpProtobufReader())('logs', request)).toMatchObject([{ text: 'a\uFFFD' }]);
 });

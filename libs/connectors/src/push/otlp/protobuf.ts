@@ -3,12 +3,14 @@ import type { OtlpSignal } from './wire.js';
 
 /** The fields of OTLP 1.x that Firstlook reads, by their numbers on the wire. A decoder skips the rest. */
 const { root } = protobuf.parse(`
-  syntax = "proto3";
+  edition = "2023";
+  // One log line that is not UTF-8 must not cost its batch.
+  option features.utf8_validation = NONE;
 
   message AnyValue {
-    optional string stringValue = 1; optional bool boolValue = 2; optional int64 intValue = 3;
-    optional double doubleValue = 4; ArrayValue arrayValue = 5; KeyValueList kvlistValue = 6;
-    optional bytes bytesValue = 7;
+    string stringValue = 1; bool boolValue = 2; int64 intValue = 3;
+    double doubleValue = 4; ArrayValue arrayValue = 5; KeyValueList kvlistValue = 6;
+    bytes bytesValue = 7;
   }
   message ArrayValue { repeated AnyValue values = 1; }
   message KeyValueList { repeated KeyValue values = 1; }
@@ -46,20 +48,20 @@ const { root } = protobuf.parse(`
   }
   message Numbers { repeated NumberPoint dataPoints = 1; int32 aggregationTemporality = 2; bool isMonotonic = 3; }
   message NumberPoint {
-    fixed64 startTimeUnixNano = 2; fixed64 timeUnixNano = 3; optional double asDouble = 4; optional sfixed64 asInt = 6;
+    fixed64 startTimeUnixNano = 2; fixed64 timeUnixNano = 3; double asDouble = 4; sfixed64 asInt = 6;
     repeated KeyValue attributes = 7; uint32 flags = 8;
   }
   message Histogram { repeated HistogramPoint dataPoints = 1; int32 aggregationTemporality = 2; }
   message HistogramPoint {
-    fixed64 startTimeUnixNano = 2; fixed64 timeUnixNano = 3; fixed64 count = 4; optional double sum = 5;
+    fixed64 startTimeUnixNano = 2; fixed64 timeUnixNano = 3; fixed64 count = 4; double sum = 5;
     repeated fixed64 bucketCounts = 6; repeated double explicitBounds = 7; repeated KeyValue attributes = 9;
-    uint32 flags = 10; optional double min = 11; optional double max = 12;
+    uint32 flags = 10; double min = 11; double max = 12;
   }
   message ExponentialHistogram { repeated ExponentialPoint dataPoints = 1; int32 aggregationTemporality = 2; }
   message ExponentialPoint {
     repeated KeyValue attributes = 1; fixed64 startTimeUnixNano = 2; fixed64 timeUnixNano = 3; fixed64 count = 4;
-    optional double sum = 5; sint32 scale = 6; fixed64 zeroCount = 7; Buckets positive = 8; Buckets negative = 9;
-    uint32 flags = 10; optional double min = 12; optional double max = 13;
+    double sum = 5; sint32 scale = 6; fixed64 zeroCount = 7; Buckets positive = 8; Buckets negative = 9;
+    uint32 flags = 10; double min = 12; double max = 13;
   }
   message Buckets { sint32 offset = 1; repeated uint64 bucketCounts = 2; }
   message Summary { repeated SummaryPoint dataPoints = 1; }
@@ -70,10 +72,13 @@ const { root } = protobuf.parse(`
   message Quantile { double quantile = 1; double value = 2; }
 `);
 
+// A field that was not sent then reads as undefined, as in JSON, and not as zero.
+for (const type of root.resolveAll().nestedArray as protobuf.Type[]) {
+  for (const { name } of type.fieldsArray) (type.ctor.prototype as Record<string, unknown>)[name] = undefined;
+}
+
 export function decodeExport(signal: OtlpSignal, bytes: Buffer): object {
   const reader = protobuf.Reader.create(bytes);
-  // One log line that is not UTF-8 must not cost its batch.
-  reader.stringVerify = () => reader.string();
   reader.discardUnknown = true;
   return root.lookupType(signal).decode(reader);
 }
