@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
-import { Briefs } from './brief/briefs.js';
+import { FactFinder } from './brief/facts.js';
+import { News } from './brief/news.js';
 import { EvidenceRollup } from './counts/rollup.js';
 import { Evidence } from './evidence.js';
 import { Charts } from './explore/charts.js';
@@ -9,8 +10,12 @@ import { AgentRead } from './read/agent-read.js';
 import { Timeline } from './read/timeline.js';
 import { Selections } from './selection/selections.js';
 import { Stats } from './stats/stats.js';
+import { Suspects } from './suspects/suspects.js';
 
 const offered = [Charts, EntityDirectory, EventBrowser, Evidence, EvidenceRollup];
 
-@Module({ providers: [...offered, AgentRead, Briefs, Selections, Stats, Timeline], exports: offered })
+@Module({
+  providers: [...offered, AgentRead, FactFinder, News, Selections, Stats, Suspects, Timeline],
+  exports: offered,
+})
 export class EvidenceModule {}

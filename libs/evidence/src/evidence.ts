@@ -1,19 +1,37 @@
 import { Injectable } from '@nestjs/common';
-import type { Brief, EvidenceScope, ReadResult, ReadTool, Shown, StatsResult, StatsTool } from '#libs/contracts';
-import { Briefs } from './brief/briefs.js';
+import type {
+  Brief,
+  EvidenceScope,
+  ReadResult,
+  ReadTool,
+  Selector,
+  Shown,
+  StatsResult,
+  StatsTool,
+  SuspectsResult,
+} from '#libs/contracts';
+import { composeBrief } from './brief/compose.js';
+import { FactFinder } from './brief/facts.js';
+import { News } from './brief/news.js';
 import type { BriefSubject } from './brief/subject.js';
 import { AgentRead } from './read/agent-read.js';
 import { Timeline, type TimelineRequest } from './read/timeline.js';
+import { Selections } from './selection/selections.js';
 import { Stats, type StatsQuestion } from './stats/stats.js';
+import { describeSuspects } from './suspects/ranking.js';
+import { Suspects, type SuspectsQuestion } from './suspects/suspects.js';
 
 /** Every question that can be asked of the stored events. A wrong scope or selector throws a `Problem`. */
 @Injectable()
 export class Evidence {
   constructor(
+    private readonly selections: Selections,
     private readonly timeline: Timeline,
     private readonly agentRead: AgentRead,
     private readonly counts: Stats,
-    private readonly briefs: Briefs,
+    private readonly facts: FactFinder,
+    private readonly news: News,
+    private readonly ranking: Suspects,
   ) {}
 
   read(scope: EvidenceScope, request: TimelineRequest): Promise<ReadResult> {
@@ -24,8 +42,19 @@ export class Evidence {
     return this.counts.count(scope, question);
   }
 
-  brief(scope: EvidenceScope, subject: BriefSubject): Promise<Brief> {
-    return this.briefs.write(scope, subject);
+  async brief(scope: EvidenceScope, subject: BriefSubject): Promise<Brief> {
+    return composeBrief(await this.facts.gather(scope, subject));
+  }
+
+  async suspects(scope: EvidenceScope, question: SuspectsQuestion): Promise<SuspectsResult> {
+    const ranked = await this.ranking.rank(await this.selections.visible(scope), question);
+    const items = ranked.map(({ value, score, reasons, evidence }) => ({ value, score, reasons, evidence }));
+    return { items, text: describeSuspects(items).text };
+  }
+
+  /** A phrase for each thing that an entity has shown since then and not before. More of the same is not new. */
+  newSince(scope: EvidenceScope, selector: Selector, since: Date): Promise<string[]> {
+    return this.news.since(scope, selector, since);
   }
 
   /** The built-in agent's `read`. */
@@ -34,7 +63,9 @@ export class Evidence {
   }
 
   /** The built-in agent's `stats`. */
-  async statsTool(projects: readonly string[], { sources, ...question }: StatsTool): Promise<Shown> {
-    return { text: (await this.stats({ projects, sources }, question)).stats, ids: [] };
+  async statsTool(projects: readonly string[], { sources, suspects, ...question }: StatsTool): Promise<Shown> {
+    const scope = { projects, sources };
+    if (suspects) return describeSuspects((await this.suspects(scope, question)).items);
+    return { text: (await this.stats(scope, question)).stats, ids: [] };
   }
 }

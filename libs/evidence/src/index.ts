@@ -5,6 +5,7 @@ export * from './evidence.module.js';
 export * from './explore/charts.js';
 export { EntityDirectory } from './explore/entity-directory.js';
 export * from './explore/event-browser.js';
+export * from './rules/finding.js';
 export * from './selection/filter-sql.js';
 export * from './selection/sql-params.js';
 export { describeChange } from './stats/stats.js';

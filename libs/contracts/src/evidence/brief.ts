@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { timeSchema, windowSchema } from '../basics/index.js';
+import { firingKindSchema } from '../conditions/firing.js';
 import { projectField, selectorSchema, sourcesField, untilField } from './selector.js';
 import { suspectSchema } from './suspects.js';
 
@@ -35,7 +36,8 @@ export type Pattern = z.infer<typeof patternSchema>;
 
 const movedNumberSchema = z
   .object({
-    name: z.string(),
+    name: z.string().nullable().describe("Null for a figure in the example's text."),
+    unit: z.string().describe('Where it is known. A counter is given as its rate, in `/s`.'),
     series: z.record(z.string(), z.string()),
     before: z.number(),
     after: z.number(),
@@ -45,20 +47,50 @@ const movedNumberSchema = z
   .meta({ id: 'MovedNumber' });
 export type MovedNumber = z.infer<typeof movedNumberSchema>;
 
+const historySchema = briefEventSchema
+  .extend({
+    kind: z.enum(['finding', 'memory', 'record']),
+    finding: z
+      .object({
+        agent: z.string(),
+        verdict: z.string().nullable(),
+        headline: z.string(),
+        next_step: z.string(),
+        state: z.string(),
+        fixed_by: z.string().nullable(),
+        correction: z.string().nullable(),
+        cleared: z.boolean(),
+      })
+      .nullable(),
+  })
+  .meta({ id: 'HistoryEntry' });
+export type HistoryEntry = z.infer<typeof historySchema>;
+
 export const briefSchema = z
   .object({
     text: z.string().describe('What an agent is handed. The other fields hold the same facts as data.'),
+    since: timeSchema,
+    until: timeSchema,
     ids: z.array(z.number()).describe('The events that the text names.'),
-    why: z.array(z.string()),
+    why: z.string().nullable(),
+    woken_by: firingKindSchema.nullable(),
     alerts: z.array(briefEventSchema),
     changes: z.array(briefEventSchema),
     patterns: z.array(patternSchema),
     numbers: z.array(movedNumberSchema),
-    suspects: z.array(suspectSchema),
-    history: z.array(briefEventSchema).describe('Findings, memories and records of clearing, newest first.'),
+    suspects: z.array(
+      suspectSchema.extend({
+        change: briefEventSchema.nullable().describe('Its deploy or other change, if that is among the reasons.'),
+        upstream: z
+          .boolean()
+          .describe('The entity calls it or names it in errors, and it looks worse than the entity.'),
+      }),
+    ),
+    history: z.array(historySchema).describe('Findings, memories and records of clearing, newest first.'),
     runbooks: z.array(briefEventSchema),
     latest: z.array(briefEventSchema),
-    missing: z.array(z.string()),
+    not_visible: z.array(z.string()).describe('The sources that are failing, lagging or silent, each with its cause.'),
+    missing: z.array(z.string()).describe('Those, the sources that hold nothing, and what did not fit.'),
   })
   .meta({ id: 'Brief' });
 export type Brief = z.infer<typeof briefSchema>;

@@ -1,6 +1,9 @@
 import type { BriefRequest, FiringView, Selector } from '#libs/contracts';
 
-export type Wake = Pick<FiringView, 'trigger' | 'kind' | 'why' | 'series' | 'labels' | 'summary'>;
+type Optional<Fields> = { [Name in keyof Fields]?: Fields[Name] | null };
+
+export type Wake = Pick<FiringView, 'why'> &
+  Optional<Pick<FiringView, 'trigger' | 'kind' | 'series' | 'labels' | 'summary' | 'signal_at'>>;
 
 /** What a brief is about. */
 export interface BriefSubject extends Pick<BriefRequest, 'selector' | 'window' | 'until'> {

@@ -42,7 +42,7 @@ export function readingsOf(counts: PatternCount[], events: Map<number, EventRow>
 /** A metric goes by its own name, any other number by its label's. */
 function labelled({ kind, type, numbers }: EventRow): Named[] {
   return Object.entries(numbers ?? {}).map(([label, value]) => ({
-    name: kind === 'metric' && label === 'value' ? type : label,
+    name: kind !== 'metric' ? label : label === 'value' ? type : `${type}.${label}`,
     value,
   }));
 }

@@ -14,6 +14,8 @@ export interface Search {
   period: Period;
   limit: number;
   contains?: string | null;
+  /** Skips counting the signals that did not fit. */
+  uncounted?: boolean;
 }
 
 export interface Newest {
@@ -29,12 +31,17 @@ const COUNT_LIMIT = 10_000;
 
 /** The newest events of each source, with the selection's findings and memories whatever their age. */
 export async function newestEvents(sql: Sql, selection: Selection, search: Search): Promise<Newest> {
-  const found = await Promise.all([
-    newestKept(sql, selection, search),
-    ...selection.lanes.map((lane) => newestInLane(sql, lane, search)),
-  ]);
+  const signals = selection.lanes.map((lane) => newestInLane(sql, lane, search));
+  return fairest(await Promise.all([newestKept(sql, selection, search), ...signals]), search.limit);
+}
+
+export async function newestSignals(sql: Sql, lanes: Lane[], search: Search): Promise<Newest> {
+  return fairest(await Promise.all(lanes.map((lane) => newestInLane(sql, lane, search))), search.limit);
+}
+
+function fairest(found: Newest[], limit: number): Newest {
   const bySource = groupBy(found.flatMap(({ events }) => events).sort(newestFirst), ({ source }) => source);
-  const events = shareFairly([...bySource.values()], search.limit).sort((a, b) => newestFirst(b, a));
+  const events = shareFairly([...bySource.values()], limit).sort((a, b) => newestFirst(b, a));
   const matched = found.reduce((sum, { events, leftOut }) => sum + events.length + leftOut, 0);
   return { events, leftOut: matched - events.length, uncounted: found.some(({ uncounted }) => uncounted) };
 }
@@ -58,7 +65,7 @@ async function newestInLane(sql: Sql, lane: Lane, search: Search): Promise<Newes
     (matching) => `select ${EVENT_COLUMNS} from ${matching} order by at desc, id desc limit ${search.limit}`,
   );
   const full = lane.sources.filter((name) => events.filter(({ source }) => source === name).length === search.limit);
-  if (full.length === 0) return { events, leftOut: 0, uncounted: false };
+  if (full.length === 0 || search.uncounted) return { events, leftOut: 0, uncounted: full.length > 0 };
   const counts = await perSource<{ count: number }>(
     full,
     (matching) => `select count(*) from (select from ${matching} limit ${COUNT_LIMIT}) as counted`,

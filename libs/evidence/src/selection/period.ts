@@ -32,6 +32,13 @@ export function windowOf(length: string, until?: string | Date | null): Window {
   };
 }
 
+/** From `since` to the present, against a time before it that is at least `leastBefore` long. */
+export function windowSince(since: Date, leastBefore: number): Window {
+  const now = new Date();
+  const beforeSince = new Date(since.getTime() - Math.max(leastBefore, now.getTime() - since.getTime()));
+  return { now, since, beforeSince, historySince: beforeSince, until: new Date(now.getTime() + MAX_CLOCK_LEAD + 1) };
+}
+
 export function bothWindows({ beforeSince, until }: Window): Period {
   return { since: beforeSince, until };
 }

@@ -1,6 +1,6 @@
 import { type Catalog, primaryLabelOf, type Selector, type Source, type Stamped } from '#libs/contracts';
 import { entityLabel, MAX_CLOCK_LEAD } from '#libs/store';
-import { asNumber, fieldSql } from './filter-sql.js';
+import { asNumber, containsSql, fieldSql } from './filter-sql.js';
 import type { Visible } from './scope.js';
 import type { SqlParams } from './sql-params.js';
 
@@ -15,6 +15,8 @@ export interface Match {
   /** Keeps out the events that the lane with this key holds. */
   notKey?: string;
   storedBefore?: Date;
+  storedAfter?: Date;
+  contains?: string;
 }
 
 /** Sources whose events are found in the same way. No event is in two lanes. */
@@ -97,7 +99,7 @@ function lanesOf({ sources }: Visible, matchesOf: (source: Stamped<Source>) => M
 }
 
 export function matchSql(match: Match, params: SqlParams): string {
-  const { key, type, labels, numbers, among, notKey, storedBefore } = match;
+  const { key, type, labels, numbers, among, notKey, storedBefore, storedAfter, contains } = match;
   const conditions = [
     key !== undefined && `key = ${params.add(key, 'text')}`,
     type !== undefined && `type = ${params.add(type, 'text')}`,
@@ -107,6 +109,8 @@ export function matchSql(match: Match, params: SqlParams): string {
     notKey !== undefined && `key <> ${params.add(notKey, 'text')}`,
     storedBefore && `ingested_at < ${params.add(storedBefore, 'timestamptz')}`,
     storedBefore && `at < ${params.add(new Date(storedBefore.getTime() + MAX_CLOCK_LEAD), 'timestamptz')}`,
+    storedAfter && `ingested_at > ${params.add(storedAfter, 'timestamptz')}`,
+    contains && containsSql('text', contains, params),
   ];
   return conditions.filter(Boolean).join(' and ') || 'true';
 }

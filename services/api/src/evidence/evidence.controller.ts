@@ -13,6 +13,10 @@ import {
   statsRequestSchema,
   type StatsResult,
   statsResultSchema,
+  type SuspectsRequest,
+  suspectsRequestSchema,
+  type SuspectsResult,
+  suspectsResultSchema,
 } from '#libs/contracts';
 import { Evidence } from '#libs/evidence';
 import { Access, Answers, CallerOf } from '#libs/platform';
@@ -58,5 +62,15 @@ export class EvidenceController {
   @Answers(briefSchema, 'The evidence brief for an entity, as an agent would get it')
   async brief(@CallerOf() caller: Caller, @Body({ schema: briefRequestSchema }) body: BriefRequest): Promise<Brief> {
     return this.evidence.brief(await this.scopes.of(caller, body), body);
+  }
+
+  @Post('suspects')
+  @Access('read', { projectKeys: true })
+  @Answers(suspectsResultSchema, 'Entities ranked as the likely origin of what went wrong, with reasons')
+  async suspects(
+    @CallerOf() caller: Caller,
+    @Body({ schema: suspectsRequestSchema }) body: SuspectsRequest,
+  ): Promise<SuspectsResult> {
+    return this.evidence.suspects(await this.scopes.of(caller, body), body);
   }
 }

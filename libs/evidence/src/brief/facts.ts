@@ -1,0 +1,86 @@
+import { Injectable } from '@nestjs/common';
+import { type BriefEvent, DAY, type EvidenceScope, type SourceStatus } from '#libs/contracts';
+import { Database, SourceHealthStore } from '#libs/store';
+import { type Survey, survey } from '../counts/survey.js';
+import { changesIn } from '../read/changes.js';
+import { firingAlerts } from '../read/firing-alerts.js';
+import { type History, historyOf, runbooksOf } from '../read/history.js';
+import { type EventRow, newestSignals } from '../read/newest-events.js';
+import { type Window, windowOf } from '../selection/period.js';
+import { blindSpots } from '../selection/scope.js';
+import { entityOf, keyLabelOf, type Selection } from '../selection/selection.js';
+import { Selections } from '../selection/selections.js';
+import type { RankedSuspect } from '../suspects/ranking.js';
+import { Suspects } from '../suspects/suspects.js';
+import type { BriefSubject } from './subject.js';
+
+/** All that a brief may tell, before any of it is cut to fit. */
+export interface Facts extends Survey {
+  subject: BriefSubject;
+  selection: Selection;
+  window: Window;
+  alerts: EventRow[];
+  changes: EventRow[];
+  /** Every entity, this one included. */
+  suspects: RankedSuspect[];
+  history: History;
+  runbooks: BriefEvent[];
+  /** Oldest first. */
+  latest: EventRow[];
+  /** The sources that are failing, lagging or silent. */
+  blind: Map<string, SourceStatus>;
+}
+
+const LIMITS = { alerts: 50, changes: 25, latest: 15 };
+/** What a job said last matters most when it has gone quiet, be it a monthly one. */
+const LAST_WORDS = 45 * DAY;
+
+@Injectable()
+export class FactFinder {
+  constructor(
+    private readonly database: Database,
+    private readonly selections: Selections,
+    private readonly health: SourceHealthStore,
+    private readonly suspects: Suspects,
+  ) {}
+
+  async gather(scope: EvidenceScope, subject: BriefSubject): Promise<Facts> {
+    const selection = await this.selections.entity(scope, subject.selector);
+    const { database } = this;
+    const { lanes, visible } = selection;
+    const window = windowOf(subject.window, subject.until);
+    const { until } = window;
+    const lastDay = { since: new Date(Math.min(window.beforeSince.getTime(), window.now.getTime() - DAY)), until };
+    const [surveyed, alerts, changes, history, latest, statuses, suspects] = await Promise.all([
+      survey(database, lanes, window),
+      firingAlerts(database, lanes, until, LIMITS.alerts),
+      changesIn(database, lanes, lastDay, LIMITS.changes),
+      historyOf(database, selection, until),
+      this.latest(selection, window, subject),
+      this.health.statusOf(visible.catalog),
+      this.suspects.rank(visible, { ...subject, by: peersLabel(selection), since: subject.firing?.signal_at }),
+    ]);
+    const own = { ...subject.firing?.labels, ...subject.firing?.series, ...selection.selector };
+    const labelSets = [own, ...alerts.map(({ labels, type }) => ({ ...own, ...labels, alertname: type }))];
+    const runbooks = await runbooksOf(database, selection, labelSets);
+    const blind = blindSpots(visible, statuses);
+    return { ...surveyed, subject, selection, window, alerts, changes, suspects, history, runbooks, latest, blind };
+  }
+
+  private async latest({ lanes }: Selection, window: Window, { firing }: BriefSubject): Promise<EventRow[]> {
+    const search = { period: window, limit: LIMITS.latest, uncounted: true };
+    if (firing?.kind !== 'absence' && firing?.kind !== 'missed') {
+      const { events } = await newestSignals(this.database, lanes, search);
+      if (events.length > 0) return events;
+    }
+    const period = { since: new Date(window.since.getTime() - LAST_WORDS), until: window.until };
+    return (await newestSignals(this.database, lanes, { ...search, period })).events;
+  }
+}
+
+/** Where the selector's label is a key, every other key is a candidate, so that a host can explain a service. */
+function peersLabel({ selector, visible }: Selection): string {
+  const [label] = Object.keys(selector);
+  const isKey = visible.sources.some((source) => keyLabelOf(visible.catalog, source) === label);
+  return isKey || entityOf(selector) === undefined ? 'key_value' : label!;
+}

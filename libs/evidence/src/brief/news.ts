@@ -1,0 +1,88 @@
+import { Injectable } from '@nestjs/common';
+import { DAY, type EvidenceScope, MINUTE, SECOND, type Selector } from '#libs/contracts';
+import { Database } from '#libs/store';
+import { survey } from '../counts/survey.js';
+import { groupBy } from '../lists.js';
+import { describeMove, movesOf } from '../numbers/moves.js';
+import type { Reading } from '../numbers/readings.js';
+import { type EntityPattern, isSurge, mostTellingFirst } from '../patterns/patterns.js';
+import { changesIn, isChange } from '../read/changes.js';
+import { firingAlerts } from '../read/firing-alerts.js';
+import { keptSql } from '../selection/kept-sql.js';
+import { windowSince } from '../selection/period.js';
+import type { Selection } from '../selection/selection.js';
+import { Selections } from '../selection/selections.js';
+import { SqlParams } from '../selection/sql-params.js';
+import { quote, quoteName } from '../text/quote.js';
+
+const OF_EACH_SORT = 5;
+const PHRASE = 120;
+/** A number is news when it is this many times beyond all its earlier values. A steady climb never is. */
+const JUMP = 3;
+const LEAST_BASELINE = 30 * MINUTE;
+
+/** Whether a conclusion still covers what an entity shows. */
+@Injectable()
+export class News {
+  constructor(
+    private readonly database: Database,
+    private readonly selections: Selections,
+  ) {}
+
+  async since(scope: EvidenceScope, selector: Selector, since: Date): Promise<string[]> {
+    const selection = await this.selections.entity(scope, selector);
+    const window = windowSince(since, LEAST_BASELINE);
+    // A deploy is often reported after it happened, so it is news by when it was stored.
+    const unreported = selection.lanes.map(({ sources, match }) => ({
+      sources,
+      match: { ...match, storedAfter: since },
+    }));
+    const lastDay = { since: new Date(since.getTime() - DAY), until: window.until };
+    const [{ patterns, readings }, changes, alerts, notes] = await Promise.all([
+      survey(this.database, selection.lanes, window),
+      changesIn(this.database, unreported, lastDay, OF_EACH_SORT),
+      firingAlerts(this.database, selection.lanes, window.until, OF_EACH_SORT),
+      this.notesSince(selection, since),
+    ]);
+    const lines = patterns.filter(
+      (pattern) => !isChange(pattern.example) && pattern.kind !== 'alert' && isNews(pattern, window),
+    );
+    return [
+      changes.map(({ type, text }) => `${quoteName(type)} ${quote(text, PHRASE)}`),
+      alerts.filter(({ at }) => at > since).map(({ text }) => `the alert ${quote(text, PHRASE)}`),
+      mostTellingFirst(lines).map(
+        ({ before, example }) => `${before > 0 ? 'a surge of' : 'the line'} ${quote(example.text, PHRASE)}`,
+      ),
+      movesOf(jumped(readings)).map(describeMove),
+      notes.map(({ kind, text }) => `the ${kind} ${quote(text, PHRASE)}`),
+    ].flatMap((phrases) => phrases.slice(0, OF_EACH_SORT));
+  }
+
+  private notesSince(selection: Selection, since: Date): Promise<{ kind: string; text: string }[]> {
+    const params = new SqlParams();
+    return this.database.query(
+      `select kind, text from ${keptSql(selection, params)}
+       where kind in ('memory', 'reference') and ingested_at > ${params.add(since, 'timestamptz')} limit ${OF_EACH_SORT}`,
+      params.values,
+    );
+  }
+}
+
+/** A line's old pace is taken from when it began, so that a failure that merely goes on is no surge. */
+function isNews({ now, before, earliest_at }: EntityPattern, window: { since: Date; now: Date }): boolean {
+  const elapsed = Math.max(SECOND, window.now.getTime() - window.since.getTime());
+  const lasted = Math.max(SECOND, window.since.getTime() - earliest_at.getTime());
+  return before === 0 || isSurge(now, (before * elapsed) / lasted);
+}
+
+function jumped(readings: Reading[]): Reading[] {
+  return [...groupBy(readings, ({ name, place }) => `${place} ${name}`).values()].flatMap((ofNumber) => {
+    const sizes = (recent: boolean): number[] =>
+      ofNumber.filter((one) => one.recent === recent).map(({ value }) => Math.abs(value));
+    const [earlier, later] = [sizes(false), sizes(true)];
+    if (earlier.length === 0) return [];
+    return Math.max(...later) > JUMP * Math.max(...earlier) || Math.min(...later) * JUMP < Math.min(...earlier)
+      ? ofNumber
+      : [];
+  });
+}

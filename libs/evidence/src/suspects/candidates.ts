@@ -1,0 +1,129 @@
+import type { Sql } from '#libs/store';
+import { groupBy, shareFairly, sumOf } from '../lists.js';
+import { ERROR_LEVELS } from '../patterns/severity.js';
+import { fieldSql } from '../selection/filter-sql.js';
+import { type Period, periodSql, type Window } from '../selection/period.js';
+import { sourceNames, type Visible } from '../selection/scope.js';
+import { keyLabelOf, type Lane } from '../selection/selection.js';
+import { SqlParams } from '../selection/sql-params.js';
+import { namesIn } from './log-signals.js';
+
+/** A look at each source's newest events, and at its first ones of the window before. */
+export interface Glance {
+  /** It took in every event of both windows. */
+  whole: boolean;
+  withSpans: string[];
+  /** The entities whose share of errors grew, the most first, and then those that their errors may be naming. */
+  troubled: string[];
+  named: string[];
+  /** Up to a few more than can be surveyed. */
+  entities: string[];
+}
+
+interface Row {
+  source: string;
+  entity: string | null;
+  recent: boolean;
+  count: number;
+  errors: number;
+  spans: number;
+  error_text: string | null;
+}
+
+/** In all, for each of the two windows. */
+const GLANCED_EVENTS = 10_000;
+const LEAST_OF_A_SOURCE = 500;
+/** A system with more entities than this is surveyed by a shortlist. */
+export const MAX_SURVEYED = 48;
+const SHORTLIST = 12;
+
+export async function glance(sql: Sql, visible: Visible, by: string, window: Window): Promise<Glance> {
+  const params = new SqlParams();
+  const limit = Math.max(LEAST_OF_A_SOURCE, Math.ceil(GLANCED_EVENTS / Math.sqrt(visible.sources.length || 1)));
+  const end = (period: Period, recent: boolean): string =>
+    `(select source, key, type, kind, labels, numbers, text, ${recent} as recent from signals
+      where source = wanted and ${periodSql(period, params)} order by at ${recent ? 'desc' : ''} limit ${limit})`;
+  const isError = `lower((labels ->> 'level') collate "C") = any(${params.add(ERROR_LEVELS, 'text[]')})`;
+  const rows = await sql.query<Row>(
+    `select source, ${fieldSql(by, params)} collate "C" as entity, recent, count(*), count(*) filter (where ${isError}) as errors,
+       count(*) filter (where kind = 'span') as spans, min(left(text, 300) collate "C") filter (where ${isError}) as error_text
+     from unnest(${params.add(sourceNames(visible), 'text[]')}) as wanted,
+       lateral (${end(window, true)} union all ${end({ since: window.beforeSince, until: window.since }, false)}) as events
+     group by 1, 2, 3`,
+    params.values,
+  );
+  const sizes = groupBy(rows, ({ source, recent }) => `${source} ${recent}`);
+  const entities = groupBy(
+    rows.filter(({ entity }) => entity !== null),
+    ({ entity }) => entity!,
+  );
+  const usual = errorShare(rows.filter(({ recent }) => !recent)) ?? errorShare(rows) ?? 0;
+  const troubled = [...entities]
+    .map(([entity, own]) => ({ entity, own, excess: excessErrors(own, usual) }))
+    .filter(({ excess }) => excess > 0)
+    .sort((a, b) => b.excess - a.excess);
+  return {
+    whole: [...sizes.values()].every((part) => sumOf(part, ({ count }) => count) < limit),
+    withSpans: [...new Set(rows.filter(({ spans }) => spans > 0).map(({ source }) => source))],
+    troubled: troubled.map(({ entity }) => entity),
+    named: troubled
+      .slice(0, MAX_SURVEYED)
+      .flatMap(({ own }) => own.flatMap(({ error_text }) => namesIn(error_text ?? ''))),
+    entities: [...entities.keys()],
+  };
+}
+
+function errorShare(rows: Row[]): number | undefined {
+  return rows.length > 0 ? sumOf(rows, ({ errors }) => errors) / sumOf(rows, ({ count }) => count) : undefined;
+}
+
+/** In standard deviations beyond four, against the higher of the entity's own earlier share and everyone's. */
+function excessErrors(rows: Row[], usual: number): number {
+  const recent = rows.filter((row) => row.recent);
+  const expected =
+    sumOf(recent, ({ count }) => count) * Math.max(usual, errorShare(rows.filter((row) => !row.recent)) ?? 0);
+  return sumOf(recent, ({ errors }) => errors) - expected - 4 * Math.sqrt(expected);
+}
+
+/** The events to survey: all of them if they are few, else those of the entities that there is a reason to look at. */
+export async function lanesToSurvey(
+  sql: Sql,
+  visible: Visible,
+  by: string,
+  window: Window,
+  seen: Glance,
+  hints: string[][],
+): Promise<Lane[]> {
+  const sources = sourceNames(visible);
+  if (seen.whole && seen.entities.length <= 4 * MAX_SURVEYED) return [{ sources, match: {} }];
+  const keyed = visible.sources
+    .filter((source) => by === 'key_value' || keyLabelOf(visible.catalog, source) === by)
+    .map(({ name }) => name);
+  const active = (names?: string[]): Promise<{ key: string }[]> =>
+    sql.query(
+      `select distinct key from (
+         select key from entity_directory where source = any($1) and last_seen >= $2 and first_seen < $3 ${names ? 'and key = any($4)' : ''}
+         limit ${10 * MAX_SURVEYED}
+       ) as active`,
+      [keyed, window.beforeSince, window.until, ...(names ? [names] : [])],
+    );
+  let values =
+    seen.entities.length <= MAX_SURVEYED
+      ? new Set([...seen.entities, ...(await active()).map(({ key }) => key)])
+      : undefined;
+  if (!values || values.size > MAX_SURVEYED) {
+    const known = new Set([...seen.entities, ...(await active([...new Set(seen.named)])).map(({ key }) => key)]);
+    const named = [
+      ...groupBy(
+        seen.named.filter((name) => known.has(name)),
+        (name) => name,
+      ),
+    ].sort((a, b) => b[1].length - a[1].length);
+    values = new Set(shareFairly([named.map(([name]) => name), seen.troubled, ...hints], 2 * SHORTLIST));
+  }
+  const others = sources.filter((name) => !keyed.includes(name));
+  return [
+    ...[...values].map((key) => ({ sources: keyed, match: { key } })),
+    { sources: others, match: { among: { label: by, values: [...values] } } },
+  ].filter((lane) => lane.sources.length > 0 && values.size > 0);
+}

@@ -1,0 +1,105 @@
+import { groupBy, median, quantile, sumOf } from '../lists.js';
+import { formatNumber } from '../text/format.js';
+import { quote, quoteName } from '../text/quote.js';
+import { saturate, type Signal } from './signal.js';
+import { callsIn, endOf, type Span } from './traces.js';
+
+interface Slowdown {
+  before: number;
+  after: number;
+  /** From 0 to 1, by how much longer it takes and how often that was seen. */
+  strength: number;
+  example: Span;
+}
+
+/** A delay of this many milliseconds, or this many times the old time, is half convincing. */
+const HALF = { ms: 50, times: 4 };
+
+/** Compares medians, since the few slow calls that every system has say nothing. */
+function slowdownOf(now: Span[], before: Span[], timeOf: (span: Span) => number): Slowdown | undefined {
+  if (before.length === 0) return undefined;
+  const usual = before.map(timeOf);
+  const [old, bar] = [median(usual), quantile(usual, 0.9)];
+  // The trouble may have begun late in the window, so its last third is judged as well.
+  const tails = [now, now.slice(-Math.max(3, Math.ceil(now.length / 3)))];
+  const [spans, after] = tails
+    .map((tail) => [tail, quantile(tail.map(timeOf), 0.4)] as const)
+    .reduce((a, b) => (b[1] > 2 * a[1] ? b : a));
+  if (after < 2 * old || after <= bar) return undefined;
+  const size = saturate(after - old, HALF.ms) * saturate(after / Math.max(old, 0.1) - 1, HALF.times);
+  const strength = size * saturate(spans.length, 1) * saturate(before.length, 0.5);
+  return { before: old, after, strength, example: spans.find((span) => timeOf(span) >= after)! };
+}
+
+function times({ before, after }: Slowdown): string {
+  return `from ${formatNumber(before)} ms to ${formatNumber(after)} ms`;
+}
+
+/**
+ * Time that passes between a caller's span and the callee's is spent on the way or in a queue. It blames the callee,
+ * unless the caller is the one whose every call is slow.
+ */
+export function gapSignals(now: Span[], before: Span[]): Signal[] {
+  const edgesOf = (spans: Span[]): Map<string, Span[]> =>
+    groupBy(
+      callsIn(spans).filter(({ parent }) => parent.children.length === 1),
+      ({ parent, entity }) => `${parent.entity}\n${entity}`,
+    );
+  const earlier = edgesOf(before);
+  const gapOf = (span: Span): number => Math.max(0, span.parent!.duration - span.duration);
+  const edges = [...edgesOf(now)]
+    .filter(([name]) => earlier.has(name))
+    .map(([name, calls]) => ({
+      from: calls[0]!.parent!.entity,
+      to: calls[0]!.entity,
+      slow: slowdownOf(calls, earlier.get(name)!, gapOf),
+    }));
+  const slowed = edges.filter(({ slow }) => slow !== undefined);
+  return [...new Set(slowed.flatMap(({ from, to }) => [to, from]))].map((entity) => {
+    const own = edges.filter(({ from, to }) => from === entity || to === entity);
+    const worst = own.filter(({ slow }) => slow).reduce((a, b) => (b.slow!.strength > a.slow!.strength ? b : a));
+    const slow = worst.slow!;
+    const alike = own.filter((edge) => edge.slow && edge.slow.strength > slow.strength / 3);
+    const share = (side: 'from' | 'to'): number =>
+      alike.filter((edge) => edge[side] === entity).length /
+      Math.max(1, own.filter((edge) => edge[side] === entity).length);
+    const blame =
+      Math.max(share('to'), share('from') * (alike.length > 1 ? 0.9 : 0.4)) * (1 + 0.3 * saturate(alike.length - 1, 1));
+    const others = alike.length > 1 ? `; ${alike.length} of its ${own.length} links are slow like this` : '';
+    const reason = `the time between ${quoteName(worst.from)} calling and ${quoteName(worst.to)} working grew ${times(slow)}${others}`;
+    return { entity, weight: slow.strength * blame, reason, eventId: slow.example.id };
+  });
+}
+
+/** An operation's own time leaves out what it waits for, so a slow callee does not implicate its callers. */
+export function ownTimeSignals(now: Span[], before: Span[]): Signal[] {
+  const operationsOf = (spans: Span[]): Map<string, Span[]> =>
+    groupBy(
+      spans.filter((span) => !isCall(span)),
+      ({ operation }) => operation,
+    );
+  const earlier = operationsOf(before);
+  const calls = new Set([...before, ...now].filter(isCall).map(({ operation }) => operation));
+  return [...operationsOf(now)].flatMap(([operation, spans]) => {
+    const slow = !calls.has(operation) && slowdownOf(spans, earlier.get(operation) ?? [], ownTime);
+    if (!slow) return [];
+    const { entity, name, id, at } = slow.example;
+    const reason = `its own time in ${quote(name, 120)} grew ${times(slow)}, not counting what it calls`;
+    return [{ entity, weight: 0.9 * slow.strength, reason, eventId: id, onset: new Date(at) }];
+  });
+}
+
+/** A span that does nothing but wait for one other entity. With a parent of its own entity, it is a client's span. */
+function isCall({ children, entity, parent }: Span): boolean {
+  return children.length === 1 && children[0]!.entity !== entity && parent?.entity === entity;
+}
+
+function ownTime(span: Span): number {
+  let reached = span.at;
+  const waited = sumOf(span.children, (child) => {
+    const from = Math.max(reached, child.at);
+    reached = Math.max(reached, Math.min(endOf(child), endOf(span)));
+    return Math.max(0, reached - from);
+  });
+  return Math.max(0, span.duration - waited);
+}

@@ -1,0 +1,128 @@
+import type { Shown, Suspect } from '#libs/contracts';
+import type { Survey } from '../counts/survey.js';
+import { groupBy, sumOf } from '../lists.js';
+import { movesOf } from '../numbers/moves.js';
+import type { EventRow } from '../read/newest-events.js';
+import { plain, render } from '../text/budget.js';
+import { formatTime } from '../text/format.js';
+import { suspectLine } from '../text/lines.js';
+import { quote, QUOTING_NOTE } from '../text/quote.js';
+import { changeSignals } from './change-signals.js';
+import { gapSignals, ownTimeSignals } from './delay-signals.js';
+import { failureSignals } from './failure-signals.js';
+import { logSignals, silenceSignals } from './log-signals.js';
+import { metricSignals } from './metric-signals.js';
+import type { Link, Signal } from './signal.js';
+import { callsIn, type Span } from './traces.js';
+
+export interface Scene extends Survey {
+  spans: { now: Span[]; before: Span[] };
+  changes: (EventRow & { entity: string })[];
+  alerts: (EventRow & { entity: string })[];
+  /** Sources whose silence means nothing. */
+  blind: ReadonlySet<string>;
+}
+
+export interface RankedSuspect extends Suspect {
+  /** The entities that call it or name it in their errors, directly or through others. */
+  dependants: Set<string>;
+  /** The change that is among its reasons. */
+  change?: EventRow;
+}
+
+const MAX_SUSPECTS = 20;
+const MAX_DESCRIBED = 8;
+const LEAST_WEIGHT = 0.05;
+/** What the strongest signal of each sort counts for, strongest sort first. Agreement helps; repetition does not. */
+const SHARES = [1, 0.4, 0.2, 0.1];
+const ALERT_WEIGHT = 0.15;
+
+export function rankSuspects({ counts, patterns, readings, spans, changes, alerts, blind }: Scene): RankedSuspect[] {
+  const entities = [...new Set([...counts, ...changes, ...alerts].map(({ entity }) => entity))];
+  // Where an entity has traces, they tell better than its lines and numbers whether its trouble is its own.
+  const traced = new Set([...spans.now, ...spans.before].map(({ entity }) => entity));
+  const inTraces = new Set(
+    spans.now.flatMap(({ lines }) => lines.map(({ entity, pattern }) => `${pattern} ${entity}`)),
+  );
+  const logs = logSignals(
+    patterns.filter(({ entity, ids }) => !ids.some((id) => inTraces.has(`${id} ${entity}`))),
+    entities,
+  );
+  const unseen = new Set(counts.filter(({ source }) => blind.has(source)).map(({ entity }) => entity));
+  const calls = groupBy(
+    callsIn([...spans.before, ...spans.now]),
+    ({ parent, entity }) => `${parent.entity}\n${entity}`,
+  );
+  const links = [
+    ...logs.links,
+    ...[...calls.values()].map(([span]) => ({ from: span!.parent.entity, to: span!.entity })),
+  ];
+  const trouble = [
+    logs.signals,
+    silenceSignals(counts.filter(({ entity }) => !unseen.has(entity) && !traced.has(entity))),
+    metricSignals(
+      movesOf(
+        readings.filter(({ event }) => event.kind === 'metric' || (event.kind === 'log' && !traced.has(event.key))),
+      ),
+    ),
+    gapSignals(spans.now, spans.before),
+    ownTimeSignals(spans.now, spans.before),
+    failureSignals(spans.now, spans.before),
+    alerts.map(({ entity, id, at, text }): Signal => {
+      return {
+        entity,
+        weight: ALERT_WEIGHT,
+        reason: `${quote(text, 160)} since ${formatTime(at)}`,
+        eventId: id,
+        onset: at,
+      };
+    }),
+  ];
+  const strongest = [...trouble, changeSignals(changes, trouble.flat(), links)].flatMap((signals) =>
+    [
+      ...groupBy(
+        signals.filter(({ weight }) => weight >= LEAST_WEIGHT),
+        ({ entity }) => entity,
+      ).values(),
+    ].flatMap((own) => own.sort((a, b) => b.weight - a.weight).slice(0, signals === logs.signals ? 3 : 1)),
+  );
+  return [
+    ...groupBy(
+      strongest.sort((a, b) => b.weight - a.weight),
+      ({ entity }) => entity,
+    ),
+  ]
+    .map(([value, all]) => {
+      const signals = all.slice(0, SHARES.length);
+      const score = sumOf([...signals.entries()], ([place, { weight }]) => weight * SHARES[place]!);
+      return {
+        value,
+        score: Math.round(score * 1000) / 1000,
+        reasons: signals.map(({ reason, eventId }) => `${reason} (#${eventId})`),
+        evidence: [...new Set(signals.map(({ eventId }) => eventId))],
+      };
+    })
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MAX_SUSPECTS)
+    .map((suspect) => ({
+      ...suspect,
+      dependants: dependantsOf(suspect.value, links),
+      change: changes.find(({ id }) => suspect.evidence.includes(id)),
+    }));
+}
+
+function dependantsOf(entity: string, links: Link[]): Set<string> {
+  const callers = groupBy(links, ({ to }) => to);
+  const reached = new Set([entity]);
+  for (const to of reached) for (const { from } of callers.get(to) ?? []) reached.add(from);
+  return reached;
+}
+
+export function describeSuspects(suspects: Suspect[]): Shown {
+  if (suspects.length === 0) return plain('No entity stands out against the window before.');
+  const lines = suspects.slice(0, MAX_DESCRIBED).map((suspect, index) => suspectLine(suspect, index + 1));
+  return render(
+    [{ lines: [plain('Suspects, likeliest first.'), plain(QUOTING_NOTE), ...lines], weight: 1 }],
+    [Infinity],
+  );
+}

@@ -1,0 +1,84 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { HOUR, SECOND, type SuspectsRequest } from '#libs/contracts';
+import { Database, entityLabel, SourceHealthStore } from '#libs/store';
+import { survey } from '../counts/survey.js';
+import { changesIn } from '../read/changes.js';
+import { firingAlerts } from '../read/firing-alerts.js';
+import type { EventRow } from '../read/newest-events.js';
+import { windowOf } from '../selection/period.js';
+import { blindSpots, sourceNames, type Visible } from '../selection/scope.js';
+import { glance, lanesToSurvey } from './candidates.js';
+import { type RankedSuspect, rankSuspects } from './ranking.js';
+import { spansIn } from './traces.js';
+
+export interface SuspectsQuestion extends Pick<SuspectsRequest, 'by' | 'window' | 'until'> {
+  /** Entities that fired, and so are looked at even in a system too large to survey whole. */
+  affected?: readonly string[];
+  /** A ranking that was begun after this will do, so that a burst of runs shares one. */
+  since?: Date | null;
+}
+
+const LIMITS = { changes: 100, alerts: 200 };
+/** How long before the two windows a change is still looked at. */
+const CHANGE_LOOKBACK = HOUR;
+
+/** Ranks entities as the origin of what went wrong, from whichever of traces, metrics, logs and changes exist. */
+@Injectable()
+export class Suspects {
+  private readonly recent = new LRUCache<string, { begun: Date; ranking: Promise<RankedSuspect[]> }>({
+    max: 50,
+    ttl: 10 * SECOND,
+  });
+
+  constructor(
+    private readonly database: Database,
+    private readonly health: SourceHealthStore,
+  ) {}
+
+  rank(visible: Visible, question: SuspectsQuestion): Promise<RankedSuspect[]> {
+    const { by, window, until, affected, since } = question;
+    const id = JSON.stringify([sourceNames(visible), by, window, until, affected ?? []]);
+    const shared = this.recent.get(id);
+    if (shared && since && shared.begun > since) return shared.ranking;
+    const ranking = this.rankNow(visible, { ...question, by: entityLabel(visible.catalog, by) });
+    this.recent.set(id, { begun: new Date(), ranking });
+    ranking.catch(() => this.recent.delete(id));
+    return ranking;
+  }
+
+  private async rankNow(
+    visible: Visible,
+    { by, affected = [], ...question }: SuspectsQuestion,
+  ): Promise<RankedSuspect[]> {
+    const { database } = this;
+    const window = windowOf(question.window, question.until);
+    const { beforeSince, since, until } = window;
+    const everything = [{ sources: sourceNames(visible), match: {} }];
+    const withEntity = (events: EventRow[]): (EventRow & { entity: string })[] =>
+      events.flatMap((event) => {
+        const entity = by === 'key_value' ? event.key : Object.hasOwn(event.labels, by) ? event.labels[by] : undefined;
+        return entity === undefined ? [] : [{ ...event, entity }];
+      });
+    const [seen, changes, alerts, statuses] = await Promise.all([
+      glance(database, visible, by, window),
+      changesIn(
+        database,
+        everything,
+        { since: new Date(beforeSince.getTime() - CHANGE_LOOKBACK), until },
+        LIMITS.changes,
+      ).then(withEntity),
+      firingAlerts(database, everything, until, LIMITS.alerts).then(withEntity),
+      this.health.statusOf(visible.catalog),
+    ]);
+    const recentAlerts = alerts.filter(({ at }) => at >= beforeSince).reverse();
+    const hints = [...[changes, recentAlerts].map((events) => events.map(({ entity }) => entity)), [...affected]];
+    const [surveyed, now, before] = await Promise.all([
+      lanesToSurvey(database, visible, by, window, seen, hints).then((lanes) => survey(database, lanes, window, by)),
+      spansIn(database, seen.withSpans, by, window, 'last'),
+      spansIn(database, seen.withSpans, by, { since: beforeSince, until: since }, 'first'),
+    ]);
+    const blind = new Set(blindSpots(visible, statuses).keys());
+    return rankSuspects({ ...surveyed, spans: { now, before }, changes, alerts: recentAlerts, blind });
+  }
+}
