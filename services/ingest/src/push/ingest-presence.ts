@@ -1,0 +1,19 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Background, Loop } from '#libs/platform';
+import { Presence, PRESENCE_BEAT_MS } from '#libs/store';
+
+/** Tells the triggers that signals can come in, so that ingest's own downtime is never read as silence. */
+@Injectable()
+export class IngestPresence implements OnApplicationBootstrap {
+  constructor(
+    private readonly background: Background,
+    private readonly presence: Presence,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    const name = 'ingest presence';
+    this.background.whileOwner(name, (signal) =>
+      new Loop(name, PRESENCE_BEAT_MS, this.presence.beats('ingest')).run(signal),
+    );
+  }
+}
