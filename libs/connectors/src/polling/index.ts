@@ -1,3 +1,5 @@
-import type { Connector } from '../core/connector.js';
-
-export const pollingConnectors: Connector[] = [];
+export * from './docker-logs/environment.js';
+export * from './poll-connector.js';
+export * from './registry.js';
+export * from './shared/flat-fields.js';
+export * from './source-problems.js';

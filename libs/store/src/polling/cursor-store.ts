@@ -20,7 +20,7 @@ export class CursorStore {
       'select version, target, cursor from source_cursors where source = $1',
       [source],
     );
-    return { version: row?.version ?? 0, cursor: row?.target === target ? JSON.parse(row.cursor) : undefined };
+    return { version: row?.version ?? 0, cursor: row?.target === target ? (JSON.parse(row.cursor) ?? undefined) : undefined };
   }
 
   /** Call it in the transaction of the page's events, which then rolls back if `version` is no longer the latest. */
@@ -29,7 +29,7 @@ export class CursorStore {
       `insert into source_cursors as stored values ($1, $2::bigint + 1, $3, $4)
        on conflict (source) do update set version = excluded.version, target = excluded.target, cursor = excluded.cursor
        where stored.version = $2 returning 1`,
-      [source, version, target, JSON.stringify(cursor)],
+      [source, version, target, JSON.stringify(cursor ?? null)],
     );
     if (moved.length === 0) throw new CursorMoved();
   }

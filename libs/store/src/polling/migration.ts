@@ -11,7 +11,8 @@ export const pollingMigration = sqlMigration(
     last_ok_at timestamptz,
     failing_since timestamptz,
     behind_since timestamptz,
-    silent_since timestamptz
+    silent_since timestamptz,
+    retry_at timestamptz
   );
 
   -- The cursor is JSON as text: it may hold a NUL from a log line, which jsonb refuses.

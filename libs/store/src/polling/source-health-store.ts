@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Catalog, cleanText, cutText, SECOND, type SourceStatus } from '#libs/contracts';
+import { type Catalog, cleanText, cutText, SECOND, type Source, type SourceStatus, type Stamped } from '#libs/contracts';
 import { Database, type Sql } from '../database/index.js';
 import { type HealthRow, judgeSource } from './source-status.js';
 
@@ -11,6 +11,8 @@ export interface SourceReport {
   lag?: number;
   /** What is being stored is old, because reading has not caught up. */
   behind?: boolean;
+  /** The server asked not to be called before then. */
+  retryAt?: Date;
 }
 
 @Injectable()
@@ -18,19 +20,31 @@ export class SourceHealthStore {
   constructor(private readonly database: Database) {}
 
   /** A source that reports at all is expected to go on reporting, at least once a minute or once a `poll`. */
-  async report(sql: Sql, source: string, { ok, error = 'it failed', lag, behind }: SourceReport): Promise<void> {
+  async report(sql: Sql, source: string, { ok, error = 'it failed', lag, behind, retryAt }: SourceReport): Promise<void> {
     await sql.query(
-      `insert into source_health as was (source, error, lag, last_poll_at, last_ok_at, failing_since, behind_since)
-       values ($1, $3, $4, now(), case when $2 then now() end, case when not $2 then now() end, case when $5 then now() end)
+      `insert into source_health as was (source, error, lag, last_poll_at, last_ok_at, failing_since, behind_since, retry_at)
+       values (
+         $1, $3, $4, now(), case when $2 then now() end, case when not $2 then now() end, case when $5 then now() end, $6
+       )
        on conflict (source) do update set
          error = excluded.error,
          lag = excluded.lag,
+         retry_at = excluded.retry_at,
          last_poll_at = now(),
          last_ok_at = coalesce(excluded.last_ok_at, was.last_ok_at),
          failing_since = case when not $2 then coalesce(was.failing_since, now()) end,
          behind_since = case when $5 then coalesce(was.behind_since, now()) when not $2 then was.behind_since end`,
-      [source, ok, ok ? null : cleanText(cutText(error, 1000)), lag ?? null, behind ?? false],
+      [source, ok, ok ? null : cleanText(cutText(error, 1000)), lag ?? null, behind ?? false, retryAt],
     );
+  }
+
+  /** A wait that a server asked for outlasts a restart, but not an edit of the source. */
+  async waitOf({ name, updated_at }: Stamped<Source>): Promise<number> {
+    const [row] = await this.database.query<{ retry_at: Date | null }>(
+      'select retry_at from source_health where source = $1 and last_poll_at > $2',
+      [name, updated_at],
+    );
+    return Math.max(0, Number(row?.retry_at ?? 0) - Date.now());
   }
 
   /** One query, with an index probe per source and day of retention. Inside a transaction, pass it. */

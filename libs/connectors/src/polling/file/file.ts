@@ -1,0 +1,111 @@
+import { readdir } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+import { plural, SECOND } from '#libs/contracts';
+import { type Draft, parseTime } from '../../core/index.js';
+import type { Discovery, PollConnector, PollContext, PollPage } from '../poll-connector.js';
+import { absolutePathSchema, allowedFolders } from '../shared/allowed-paths.js';
+import { lineDraft, lineSettings, storedLineFields } from '../shared/log-lines.js';
+import type { LogFile } from './log-file.js';
+import { Folder, type NamedMark } from './rotation.js';
+
+const config = z.strictObject({
+  path: absolutePathSchema
+    .refine((path) => !/[*?]/.test(dirname(path)), 'may have * and ? in the file name only')
+    .describe('A file, or a pattern such as /var/log/app/*.log.'),
+  start: z.enum(['end', 'beginning']).default('end').describe('Where a new source starts in the files that exist.'),
+  ...lineSettings,
+  key: lineSettings.key.describe("The entity of a line, where no label is primary. Default: this machine's name."),
+});
+type Config = z.infer<typeof config>;
+
+interface Cursor {
+  /** When the folder was last read to its end. */
+  since: number;
+  marks: NamedMark[];
+}
+
+const PAGE_BYTES = 1024 * 1024;
+/** A last line with no newline is taken as whole once its file has been left alone for this long. */
+const SETTLED = 10 * SECOND;
+/** A file's times come from a coarser clock than ours. */
+const CLOCK_SLACK = SECOND;
+const NEWLINE = 10;
+/** Only a time with its zone: a local one would be misplaced by hours, and the time of reading is seconds off. */
+const ZONED_TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d([.,]\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)|\d\d\/\w{3}\/\d{4}:[\d:]{8} [+-]\d{4}/;
+
+function timeOf({ text, fields }: Draft): number | undefined {
+  const stamp = fields.time ?? fields.timestamp ?? fields.ts ?? fields['@timestamp'];
+  if (typeof stamp === 'number') return parseTime(stamp) || undefined;
+  const where = typeof stamp === 'string' ? stamp : text.startsWith('{') ? '' : text.slice(0, 100);
+  const found = ZONED_TIME.exec(where);
+  // Further into a sentence, a time is what the line is about, not when it was written.
+  const isOwn = found && (found.index <= 6 || where[found.index - 1] === '[');
+  return (isOwn && parseTime(found[0])) || undefined;
+}
+
+/** The whole lines after `offset`, up to a page. */
+async function readLines(file: LogFile, offset: number): Promise<{ lines: string[]; length: number; more: boolean }> {
+  const bytes = await file.read(offset, PAGE_BYTES);
+  const more = bytes.length === PAGE_BYTES;
+  const whole = bytes.lastIndexOf(NEWLINE) + 1;
+  const settled = file.compressed || Date.now() - file.modifiedAt > SETTLED;
+  const length = more ? whole || bytes.length : settled ? bytes.length : whole;
+  // A writer that keeps its place through a truncation leaves a run of NULs before it.
+  const text = new TextDecoder().decode(bytes.subarray(0, length)).replace(/^\0+/, '');
+  return { lines: text.split(/\r?\n/), length, more };
+}
+
+async function poll(settings: Config, before: Cursor | undefined, context: PollContext): Promise<PollPage<Cursor>> {
+  const now = Date.now();
+  let folder: Folder;
+  try {
+    folder = await Folder.list(settings.path, context.settings);
+  } catch (failure) {
+    if ((failure as NodeJS.ErrnoException).code !== 'ENOENT') throw failure;
+    // What appears in it later is new, and is read from its beginning.
+    return { drafts: [], cursor: before ?? { since: now, marks: [] }, failure };
+  }
+  try {
+    const since = before ? before.since - CLOCK_SLACK : Infinity;
+    const { followed, unreadable: marks } = await folder.follow(before?.marks ?? [], since);
+    const drafts: Draft[] = [];
+    const host = settings.key ?? hostname();
+    let [read, more] = [0, false];
+    for (const { file, name, offset = before || settings.start === 'beginning' ? 0 : file.size } of followed) {
+      const page = read < PAGE_BYTES && !more ? await readLines(file, offset) : { lines: [], length: 0, more: true };
+      read += page.length;
+      more ||= page.more;
+      if (page.more || !file.compressed) marks.push({ ...file.markAt(offset + page.length), name });
+      for (const line of page.lines) {
+        const draft = lineDraft(line, settings, { key: host, stream: { host, file: name } });
+        if (draft) drafts.push({ ...draft, labels: { host, file: name, ...draft.labels }, at: timeOf(draft) });
+      }
+    }
+    const failure = folder.failures[0] ?? (followed.length === 0 ? new Error(`no file matches ${settings.path}`) : undefined);
+    return { drafts, cursor: { since: more && before ? before.since : now, marks }, more, failure };
+  } finally {
+    await folder.close();
+  }
+}
+
+async function discover(_: object, { settings }: PollContext): Promise<Discovery> {
+  const folders = await allowedFolders(settings);
+  const lists = folders.map(async (folder) => (await readdir(folder)).map((name) => join(folder, name)));
+  const files = (await Promise.all(lists)).flat().filter((path) => path.endsWith('log')).slice(0, 200);
+  const summary = `${plural(files.length, 'log file')} directly in the ${plural(folders.length, 'folder')} of FIRSTLOOK_ALLOW_PATHS`;
+  return { summary, folders, files, proposed_config: files[0] ? { path: files[0] } : undefined };
+}
+
+export const file: PollConnector<Config, Cursor> = {
+  name: 'file',
+  mode: 'poll',
+  description: 'Log files on this machine, followed through rotation.',
+  interval: '2s',
+  config,
+  target: ({ path }) => [path],
+  poll,
+  fieldsOf: storedLineFields,
+  discover,
+};

@@ -1,0 +1,87 @@
+import { type Dir, lstatSync, opendirSync, type Stats } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+
+/** The bytes on disk of each directory, with all that is below it, and of each large file. Children come first. */
+export type Sizes = Map<string, { bytes: number; isFile: boolean }>;
+
+export interface Share {
+  directory: string;
+  /** What it holds that no deeper share accounts for. */
+  bytes: number;
+  /** The file that has most of that, if one does. */
+  file?: { path: string; bytes: number };
+}
+
+/** Anything smaller is counted only in its parent, which bounds the memory that a scan needs. */
+const SMALLEST_KEPT = 256 * 1024;
+const BLOCK_BYTES = 512;
+const SLICE_MS = 4;
+
+/** Like `du -x`: it follows no link, stays on one filesystem, and counts a file with several names once. */
+export async function measure(folders: string[], signal: AbortSignal): Promise<{ sizes: Sizes; unreadable: number }> {
+  const sizes: Sizes = new Map();
+  const linked = new Set<number>();
+  let [unreadable, sliceEnd] = [0, 0];
+  const attempt = <Result>(read: () => Result): Result | undefined => {
+    try {
+      return read();
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') unreadable++;
+      return undefined;
+    }
+  };
+  // Synchronous calls in short slices are several times faster than a promise each, and leave the thread pool free.
+  const sizeOf = async (path: string, stats: Stats): Promise<number> => {
+    let bytes = stats.blocks * BLOCK_BYTES;
+    const dir: Dir | undefined = attempt(() => opendirSync(path));
+    try {
+      for (let entry; (entry = attempt(() => dir?.readSync())); ) {
+        if (performance.now() > sliceEnd) {
+          await breathe(undefined, { signal });
+          sliceEnd = performance.now() + SLICE_MS;
+        }
+        const child = join(path, entry.name);
+        const own = attempt(() => lstatSync(child));
+        if (own?.dev !== stats.dev) continue;
+        if (own.isDirectory()) bytes += await sizeOf(child, own);
+        else if (own.nlink < 2 || linked.size < linked.add(own.ino).size) bytes += keep(child, own.blocks * BLOCK_BYTES, true);
+      }
+    } finally {
+      dir?.closeSync();
+    }
+    return keep(path, bytes, false);
+  };
+  const keep = (path: string, bytes: number, isFile: boolean): number => {
+    if (bytes >= SMALLEST_KEPT) sizes.set(path, { bytes, isFile });
+    return bytes;
+  };
+  for (const folder of folders) await sizeOf(folder, lstatSync(folder));
+  return { sizes, unreadable };
+}
+
+/**
+ * The deepest directories that each account for a tenth of the growth since `before`, largest first. With no
+ * `before`, of the whole size. So a thousand small directories that grow together are named by their parent.
+ */
+export function sharesOf(now: Sizes, before: Sizes = new Map()): Share[] {
+  const growthOf = (path: string): number => now.get(path)!.bytes - (before.get(path)?.bytes ?? 0);
+  const directories = [...now].filter(([, { isFile }]) => !isFile).map(([path]) => path);
+  const threshold = Math.max(SMALLEST_KEPT, directories.reduce((most, path) => Math.max(most, growthOf(path)), 0) / 10);
+  const accounted = new Map<string, number>();
+  const topFiles = new Map<string, Share['file']>();
+  const shares: Share[] = [];
+  for (const [path, { isFile }] of now) {
+    const parent = dirname(path);
+    const below = accounted.get(path) ?? 0;
+    const bytes = growthOf(path) - below;
+    if (isFile) {
+      if (bytes > (topFiles.get(parent)?.bytes ?? 0)) topFiles.set(parent, { path, bytes });
+      continue;
+    }
+    const file = topFiles.get(path);
+    if (bytes >= threshold) shares.push({ directory: path, bytes, file: file && file.bytes * 2 >= bytes ? file : undefined });
+    accounted.set(parent, (accounted.get(parent) ?? 0) + below + (bytes >= threshold ? bytes : 0));
+  }
+  return shares.sort((a, b) => b.bytes - a.bytes).slice(0, 5);
+}

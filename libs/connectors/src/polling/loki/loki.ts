@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import { HOUR, MINUTE, plural, SECOND } from '#libs/contracts';
+import { requestHttp } from '#libs/platform';
+import { type Draft, UNKNOWN_KEY } from '../../core/index.js';
+import type { Discovery, EntityWindow, PollConnector, PollContext, PollPage } from '../poll-connector.js';
+import { keyOf, likelyEntity, proposeLabels, unlessDeclared } from '../shared/entity.js';
+import { headersFor, listAt, serverSchema, urlUnder } from '../shared/http.js';
+import { withKey } from '../shared/key-query.js';
+import { lineDraft, lineSettings, storedLineFields } from '../shared/log-lines.js';
+import { parseGiven } from '../shared/settings.js';
+
+const config = z.strictObject({
+  ...serverSchema.shape,
+  query: z.string().min(1).optional().describe('A LogQL log query. Required, unless the source is on_demand.'),
+  ...lineSettings,
+});
+type Config = z.infer<typeof config>;
+
+/**
+ * Shippers deliver late and out of order, so a single position would skip lines. Each of these follows the clock at
+ * its own distance, and a line that an earlier one has stored is dropped as a duplicate.
+ */
+const DELAYS = [0, 10 * SECOND, 2 * MINUTE];
+/** For each delay, the nanosecond to read from. */
+type Cursor = string[];
+
+const PAGE = 1000;
+const MOST_FETCHED = 20_000;
+const NANOS = 1_000_000n;
+
+interface Entry {
+  ns: bigint;
+  line: string;
+  stream: Record<string, string>;
+}
+
+interface Range {
+  query: string;
+  start: bigint;
+  /** Exclusive. */
+  end: bigint;
+  direction: 'forward' | 'backward';
+}
+
+function nanos(ms: number): bigint {
+  return BigInt(ms) * NANOS;
+}
+
+/** Oldest first. */
+async function readRange(settings: Config, { query, start, end, direction }: Range, signal: AbortSignal): Promise<Entry[]> {
+  const parameters = { query, start: String(start), end: String(end), direction, limit: PAGE };
+  const url = urlUnder(settings.url, '/loki/api/v1/query_range', parameters);
+  const response = await requestHttp(url, { headers: headersFor(settings), signal, maxBytes: 64 * 1024 * 1024 });
+  return listAt<{ stream?: Entry['stream']; values: [string, string][] }>(response, 'data.result')
+    .flatMap(({ stream, values }) => {
+      if (!stream) throw new Error('the query gives numbers: it must select log lines');
+      return values.map(([ns, line]) => ({ ns: BigInt(ns), line, stream }));
+    })
+    .sort((a, b) => Number(a.ns - b.ns));
+}
+
+function draftsOf(entries: Entry[], settings: Config, key: string, { source }: PollContext): Draft[] {
+  return entries.flatMap(({ ns, line, stream }) => {
+    const draft = lineDraft(line, settings, { key, stream });
+    if (!draft) return [];
+    return {
+      ...draft,
+      labels: { ...unlessDeclared(source, stream), ...draft.labels },
+      at: Number(ns / NANOS),
+      dedupeId: JSON.stringify([source.on_demand && keyOf(source, draft), String(ns), Object.entries(stream).sort(), line]),
+    };
+  });
+}
+
+async function poll(settings: Config, before: Cursor | undefined, context: PollContext): Promise<PollPage<Cursor>> {
+  const now = Date.now();
+  const cursor = [...(before ?? DELAYS.map(() => String(nanos(now - 30 * SECOND))))];
+  const page: PollPage<Cursor> = { drafts: [], cursor };
+  for (const [index, delay] of DELAYS.entries()) {
+    const [start, due] = [BigInt(cursor[index]!), nanos(now - delay)];
+    if (start >= due) continue;
+    const end = due - start > nanos(HOUR) ? start + nanos(HOUR) : due;
+    let entries: Entry[];
+    try {
+      entries = await readRange(settings, { query: settings.query!, start, end, direction: 'forward' }, context.signal);
+    } catch (failure) {
+      return { ...page, failure };
+    }
+    page.drafts.push(...draftsOf(entries, settings, UNKNOWN_KEY, context));
+    // The last line's time is read again, since further lines may share it.
+    const next = entries.length < PAGE ? end : entries.at(-1)!.ns;
+    if (next <= start) page.failure = new Error(`over ${plural(PAGE, 'line')} share one timestamp, and some were skipped`);
+    cursor[index] = String(next > start ? next : start + 1n);
+    if (next < due) return { ...page, more: true };
+  }
+  return page;
+}
+
+/** Newest first, so that what is left out of a very busy window is its oldest part. */
+async function fetch(settings: Config, window: EntityWindow, context: PollContext): Promise<PollPage<never>> {
+  const query = withKey(window.query, window.key);
+  const drafts: Draft[] = [];
+  let end = nanos(window.to);
+  for (let read = 0; read < MOST_FETCHED; read += PAGE) {
+    const entries = await readRange(settings, { query, start: nanos(window.from), end, direction: 'backward' }, context.signal);
+    drafts.unshift(...draftsOf(entries, { ...settings, key: window.key }, window.key, context));
+    if (entries.length < PAGE) return { drafts };
+    end = entries[0]!.ns + 1n < end ? entries[0]!.ns + 1n : end - 1n;
+  }
+  return { drafts, more: true };
+}
+
+async function discover(given: object, { signal }: PollContext): Promise<Discovery> {
+  const server = parseGiven(serverSchema, given);
+  const response = await requestHttp(urlUnder(server.url, '/loki/api/v1/labels'), { headers: headersFor(server), signal });
+  const labels = listAt<string>(response, 'data').filter((name) => !name.startsWith('__'));
+  const key = likelyEntity(labels) ?? labels[0] ?? 'job';
+  const { url, username, tenant_id } = server;
+  return {
+    summary: `${plural(labels.length, 'stream label')}, by ${key}`,
+    labels,
+    proposed_config: { url, username, tenant_id, query: `{${key}=~".+"}`, labels: proposeLabels(labels.slice(0, 20), key) },
+  };
+}
+
+export const loki: PollConnector<Config, Cursor> = {
+  name: 'loki',
+  mode: 'poll',
+  description: 'Log lines from Grafana Loki, mirrored or fetched when a trigger fires.',
+  interval: '5s',
+  config,
+  target: ({ url, tenant_id }) => [url, tenant_id],
+  poll,
+  fieldsOf: storedLineFields,
+  discover,
+  onDemand: { replaces: 'query', fetch },
+};
