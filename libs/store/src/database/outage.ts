@@ -1,7 +1,8 @@
 /** SQLSTATE classes for a lost connection, spent resources and a server going down; then socket errors. */
 const OUTAGE_CODE = /^(08...|53...|57P0.|25P03|25006|E(CONNREFUSED|CONNRESET|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN))$/;
-/** node-postgres and TypeORM give these no code. */
-const OUTAGE_MESSAGE = /Connection terminated|timeout exceeded when trying|not queryable|already released|\.s\.PGSQL\./;
+/** These have no code, or one that other faults share. */
+const OUTAGE_MESSAGE =
+  /Connection terminated|timeout exceeded when trying|not queryable|already released|not currently accepting|\.s\.PGSQL\./;
 
 /** Whether the database is away or overloaded, so that the same request may succeed later. */
 export function isDatabaseOutage(error: unknown): boolean {

@@ -1,0 +1,46 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { Child } from '../support/child.js';
+import { Client } from '../support/client.js';
+import { freshDatabase, queryOnce } from '../support/database.js';
+import { Instance } from '../support/up-process.js';
+import { freePort, until } from '../support/wait.js';
+
+/** Runs `work` against a Firstlook on an empty database. */
+export async function withFirstlook(env, work) {
+  const app = new Instance({ FIRSTLOOK_LOG_LEVEL: 'warn', ...env });
+  try {
+    return await work(await app.start());
+  } finally {
+    await app.stop();
+    await checkpoint();
+  }
+}
+
+export async function withFloor(work) {
+  const [database, port] = await Promise.all([freshDatabase(), freePort()]);
+  const args = ['--import', 'tsx', join(import.meta.dirname, 'floor.ts'), port];
+  const child = new Child(process.execPath, args, { env: { ...process.env, DATABASE_URL: database.url } });
+  const target = new Client(`http://127.0.0.1:${port}`);
+  try {
+    await child.untilAnswering(`${target.url}/health`);
+    return await work(target);
+  } finally {
+    await child.stop();
+    await database.drop();
+    await checkpoint();
+  }
+}
+
+/** So that one measurement does not pay for the writes of the one before. */
+const checkpoint = () => queryOnce(process.env.TEST_DATABASE_URL, 'checkpoint');
+
+/** Waits until the triggers and the pattern counts have taken in every commit. */
+export function caughtUp(app) {
+  const sql = 'select not exists (select from outbox) and not exists (select from rollup_backlog) as done';
+  return until('an empty backlog', async () => (await app.sql(sql))[0].done, 900);
+}
+
+export function residentMb(app) {
+  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(app.child.process.pid)])) / 1024;
+}

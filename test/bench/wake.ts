@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { conclude, startModel } from '../support/scripted-model.js';
+import { StubServer } from '../support/stub-server.js';
+import { secondsAgo, until } from '../support/wait.js';
+import { BATCH } from './ingest.js';
+import { elapsedMs, flood, quantile } from './load.js';
+import { perSecond, report } from './report.js';
+import { caughtUp, withFirstlook } from './targets.js';
+import { bodies, logCatalog, logLine, times, trigger } from './workload.js';
+
+const agent = (trigger, prompt) => ({
+  name: 'sre',
+  trigger,
+  prompt,
+  enabled: true,
+  concludes: true,
+  daily_cap: 10_000,
+});
+const count = async (app, from) => Number((await app.sql(`select count(*) from ${from}`))[0].count);
+
+export async function wake({ seconds }) {
+  const [model, subscriber] = await Promise.all([startModel(), new StubServer().start()]);
+  await withFirstlook(model.env, async (app) => {
+    const { prompt, requests } = model.script(() => conclude());
+    await app.apply({ ...logCatalog('logs'), agents: [agent('logs_page', prompt)] });
+    await app.post('/subscribe', { trigger: 'logs_page', url: subscriber.url });
+    const lines = bodies(200, BATCH.size);
+    const { rate } = await flood(app, '/ingest/logs', lines, { ...BATCH, seconds: seconds / 2 });
+    await caughtUp(app);
+
+    const noise = flood(app, '/ingest/logs', lines, { ...BATCH, seconds: seconds * 2, perSecond: rate / 10 });
+    const signals = [];
+    for (let index = 0; index < seconds * 10; index++, await sleep(190)) {
+      signals.push({ key: `paged-${index}-svc`, at: Date.now() });
+      await app.ingest('logs', logLine(signals.at(-1).key, { page: 1 }));
+    }
+    await noise;
+    await until('every signal', () => Math.min(requests.length, subscriber.requests.length) >= signals.length);
+    for (const [what, arrivals, textOf, atMost] of [
+      ['webhook', subscriber.requests, ({ body }) => JSON.parse(body).key, 250],
+      ['first model request', requests, ({ first }) => /paged-\d+-svc/.exec(first)[0], 500],
+    ] as const) {
+      const waits = signals.map(({ key, at }) => arrivals.find((arrival) => textOf(arrival) === key).at - at);
+      const note = `median ${quantile(waits, 0.5)} ms, under ${perSecond(rate / 10)}`;
+      report(`Signal to ${what}, p99`, quantile(waits, 0.99), 'ms', { atMost }, note);
+    }
+  });
+  await Promise.all([model.stop(), subscriber.stop()]);
+}
+
+export function storm({ scale }) {
+  return withFirstlook({}, async (app) => {
+    const size = 10_000 * scale;
+    await app.apply({
+      sources: [{ name: 'alerts', connector: 'alertmanager', config: { key_label: 'service' } }],
+      triggers: [trigger('firing', 'alerts', { aggregate: 'count', predicate: '> 0', window: '5m' })],
+      agents: [{ ...agent('firing', 'Take a first look.'), provider: 'rules', daily_cap: 50 }],
+    });
+    const alerts = times(size, (index) => ({
+      status: 'firing',
+      labels: { alertname: 'Unreachable', service: `svc-${index}` },
+      startsAt: secondsAgo(1),
+    }));
+    const answers = [];
+    const recorded = async () => {
+      answers.push(await elapsedMs(() => app.list('findings')));
+      return (await count(app, 'firings')) === size;
+    };
+    const ms = await elapsedMs(() => Promise.all([app.ingest('alerts', { alerts }), until('the firings', recorded)]));
+    const note = `slowest API answer ${Math.round(Math.max(...answers))} ms`;
+    report(`A storm of ${size} alerts, to the last firing`, ms / 1000, 's', { atMost: 10 }, note);
+  });
+}
+
+export async function runs({ scale }) {
+  const model = await startModel();
+  await withFirstlook(model.env, async (app) => {
+    const size = 2000 * scale;
+    const { prompt } = model.script(() => conclude());
+    await app.apply({ ...logCatalog('logs'), agents: [agent('logs_page', prompt)] });
+    await app.ingest(
+      'logs',
+      times(size * 5, (index) => logLine(`svc-${index % size}`)),
+    );
+    const ms = await elapsedMs(async () => {
+      await app.ingest(
+        'logs',
+        times(size, (index) => logLine(`svc-${index}`, { page: 1 })),
+      );
+      await until('the findings', async () => (await sleep(200), (await count(app, 'findings')) === size), 600);
+    });
+    report(`Runs on an instant scripted model, of ${size}`, size / (ms / 1000), 'a second', { atLeast: 50 });
+  });
+  await model.stop();
+}
