@@ -79,3 +79,5 @@ export function destinationsOf(agent: Agent): Destination[] {
     ...(slack ? [{ to: 'slack' as const, ...slack }] : []),
   ];
 }
+
+export const signingKeySchema = z.object({ key: z.string() });

@@ -38,6 +38,7 @@ export const findingSchema = z
     correction: optionalText,
     repeats: z.number().describe('How many further firings were attached to it.'),
     cleared_at: timeSchema.nullable(),
+    clearing: optionalText.describe('When the condition cleared, and what was done before it did.'),
     event_id: z.number().describe("Its event on the entity's timeline."),
     created_at: timeSchema,
   })

@@ -38,3 +38,16 @@ export const subscriptionSchema = z
   })
   .meta({ id: 'Subscription' });
 export type SubscriptionView = z.infer<typeof subscriptionSchema>;
+
+export const subscribersSchema = z.object({
+  agents: z.array(
+    z.object({
+      name: z.string(),
+      kind: z.enum(['builtin', 'connected', 'slack']),
+      triggers: z.array(z.string()),
+      projects: z.array(z.string()).describe('The projects whose every trigger it hears.'),
+      subscriptions: z.array(subscriptionSchema),
+    }),
+  ),
+});
+export type Subscribers = z.infer<typeof subscribersSchema>;

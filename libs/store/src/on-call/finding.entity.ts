@@ -44,6 +44,7 @@ export class Finding implements FindingView {
   @Column('text', { nullable: true }) correction!: string | null;
   @Column('integer', { default: 0 }) repeats!: number;
   @Column('timestamptz', { nullable: true }) cleared_at!: Date | null;
+  @Column('text', { nullable: true }) clearing!: string | null;
   @Column('bigint') event_id!: number;
   @Column('timestamptz') created_at!: Date;
 }

@@ -37,6 +37,7 @@ export const onCallMigration = sqlMigration(
     correction text,
     repeats integer not null default 0,
     cleared_at timestamptz,
+    clearing text,
     event_id bigint not null,
     created_at timestamptz not null
   );

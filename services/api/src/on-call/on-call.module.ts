@@ -1,4 +1,17 @@
 import { Module } from '@nestjs/common';
+import { ChangesController } from './changes/changes.controller.js';
+import { Changes } from './changes/changes.js';
+import { DeliveriesController } from './deliveries/deliveries.controller.js';
+import { DeliveryLog } from './deliveries/delivery-log.js';
+import { ExternalFindings } from './findings/external-findings.js';
+import { FindingViews } from './findings/finding-views.js';
+import { FindingsController } from './findings/findings.controller.js';
+import { Responses } from './findings/responses.js';
+import { SubscriptionsController } from './subscriptions/subscriptions.controller.js';
+import { Subscriptions } from './subscriptions/subscriptions.js';
 
-@Module({})
+@Module({
+  controllers: [ChangesController, DeliveriesController, FindingsController, SubscriptionsController],
+  providers: [Changes, DeliveryLog, ExternalFindings, FindingViews, Responses, Subscriptions],
+})
 export class OnCallModule {}

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { cleanText, type NewEvent } from '#libs/contracts';
 import { logFailure } from '#libs/platform';
 import { EventStore, type Finding, FINDINGS_TOPIC, notify } from '#libs/store';
 import type { Batch } from '../dispatch/batch.js';
@@ -37,10 +38,13 @@ export class Clearings {
   }
 
   private async write(batch: Batch, stories: Finding[][]): Promise<void> {
-    const records = [];
+    const records: NewEvent[] = [];
     for (const findings of stories) {
-      records.push(clearingEvent(findings.at(-1)!, await actionsBefore(batch, findings)));
-      for (const { id } of findings) await notify(batch.tx, FINDINGS_TOPIC, id);
+      const record = clearingEvent(findings.at(-1)!, await actionsBefore(batch, findings));
+      records.push(record);
+      const ids = findings.map(({ id }) => id);
+      await batch.tx.query('update findings set clearing = $2 where id = any($1)', [ids, cleanText(record.text)]);
+      for (const id of ids) await notify(batch.tx, FINDINGS_TOPIC, id);
     }
     await this.events.append(batch.tx, records, { wake: false });
   }

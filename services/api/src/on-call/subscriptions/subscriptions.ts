@@ -1,0 +1,120 @@
+import { Injectable } from '@nestjs/common';
+import {
+  agentsWokenBy,
+  type Caller,
+  mayUse,
+  type Ok,
+  Problem,
+  SLACK_CHANNEL_URL,
+  type Subscribe,
+  type Subscribed,
+  type Subscribers,
+  type SubscriptionView,
+} from '#libs/contracts';
+import { Config, namesPrivateHost } from '#libs/platform';
+import { CatalogStore, type Subscription, SubscriptionStore } from '#libs/store';
+import { projectAt } from '../../projects/project-at.js';
+
+@Injectable()
+export class Subscriptions {
+  constructor(
+    private readonly catalog: CatalogStore,
+    private readonly store: SubscriptionStore,
+    private readonly config: Config,
+  ) {}
+
+  async subscribe(caller: Caller, { trigger, url }: Subscribe): Promise<Subscribed> {
+    if (!(await this.catalog.fresh()).triggers.has(trigger))
+      throw new Problem(404, `There is no trigger "${trigger}".`);
+    return this.add(caller, { trigger, project: null, url });
+  }
+
+  async join(caller: Caller, projectId: string, url: string): Promise<Subscribed> {
+    const { id, name } = await this.ownProject(caller, projectId);
+    return { ...(await this.add(caller, { trigger: null, project: name, url })), project: id };
+  }
+
+  /** Another key's subscription is left alone, and the answer does not say whether it exists. */
+  async unsubscribe(caller: Caller, id: string): Promise<Ok> {
+    const subscription = (await this.store.live()).find((one) => one.id === id);
+    if (subscription && isOwn(caller, subscription)) await this.store.remove(id);
+    return { ok: true };
+  }
+
+  async leave(caller: Caller, projectId: string, id: string): Promise<Ok> {
+    const { name } = await this.ownProject(caller, projectId);
+    const subscription = (await this.store.live()).find((one) => one.id === id && one.project === name);
+    if (!subscription || !isOwn(caller, subscription))
+      throw new Problem(404, `There is no subscription "${id}" of yours.`);
+    await this.store.remove(id);
+    return { ok: true };
+  }
+
+  async list(caller: Caller): Promise<SubscriptionView[]> {
+    return (await this.store.live()).reverse().map((subscription) => viewOf(caller, subscription));
+  }
+
+  /** Everything that a trigger wakes: the built-in agents, then each subscribed address. */
+  async subscribers(caller: Caller): Promise<Subscribers> {
+    const catalog = await this.catalog.fresh();
+    const agents = new Map<string, Subscribers['agents'][number]>();
+    const entry = (id: string, name: string, kind: 'builtin' | 'connected' | 'slack'): Subscribers['agents'][number] =>
+      agents.get(id) ?? agents.set(id, { name, kind, triggers: [], projects: [], subscriptions: [] }).get(id)!;
+    for (const trigger of catalog.triggers.keys()) {
+      for (const { agent } of agentsWokenBy(catalog, trigger))
+        entry(agent.name, agent.name, 'builtin').triggers.push(trigger);
+    }
+    for (const subscription of await this.store.live()) {
+      const { url, trigger, project } = subscription;
+      const subscriber = entry(url, withoutPath(url), SLACK_CHANNEL_URL.test(url) ? 'slack' : 'connected');
+      subscriber.subscriptions.push(viewOf(caller, subscription));
+      if (trigger) subscriber.triggers.push(trigger);
+      if (project) subscriber.projects.push(project);
+    }
+    return { agents: [...agents.values()] };
+  }
+
+  private async ownProject(caller: Caller, id: string): Promise<{ id: string; name: string }> {
+    if (!caller.project && !mayUse(caller, 'admin'))
+      throw new Problem(403, "This needs an admin or the project's own key.");
+    return projectAt(await this.catalog.fresh(), caller, id);
+  }
+
+  private async add(caller: Caller, wanted: Pick<Subscription, 'trigger' | 'project' | 'url'>): Promise<Subscribed> {
+    const public_only = !mayUse(caller, 'admin') && !this.config.webhook_allow_private;
+    if (SLACK_CHANNEL_URL.test(wanted.url)) {
+      if (caller.project) throw new Problem(403, "A project key cannot post with the instance's Slack bot.");
+      if (!this.config.slack_bot_token)
+        throw new Problem(400, 'Set FIRSTLOOK_SLACK_BOT_TOKEN to subscribe a Slack channel.');
+    } else if (public_only && namesPrivateHost(wanted.url)) {
+      throw new Problem(403, 'Only an admin may point a subscription at a private address.');
+    }
+    const { id, existing } = await this.store.add({
+      ...wanted,
+      public_only,
+      key_id: caller.keyId,
+      created_by: caller.name,
+    });
+    return { subscription_id: id, ...(existing && { existing }) };
+  }
+}
+
+function isOwn(caller: Caller, { key_id }: Subscription): boolean {
+  return mayUse(caller, 'admin') || key_id === caller.keyId;
+}
+
+function withoutPath(url: string): string {
+  return SLACK_CHANNEL_URL.test(url) ? url : new URL(url).origin;
+}
+
+function viewOf(caller: Caller, subscription: Subscription): SubscriptionView {
+  const { id, trigger, project, url, created_by, created_at } = subscription;
+  return {
+    subscription_id: id,
+    trigger,
+    project,
+    url: isOwn(caller, subscription) ? url : withoutPath(url),
+    created_by,
+    created_at,
+  };
+}
