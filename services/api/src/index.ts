@@ -3,6 +3,7 @@ import type { Service } from '#libs/platform';
 import { AccessModule } from './access/access.module.js';
 import { CatalogModule } from './catalog/catalog.module.js';
 import { ConsoleModule } from './console/console.module.js';
+import { DeadLettersModule } from './dead-letters/dead-letters.module.js';
 import { EvidenceModule } from './evidence/evidence.module.js';
 import { MemoryModule } from './memory/memory.module.js';
 import { OnCallModule } from './on-call/on-call.module.js';
@@ -20,6 +21,7 @@ export { catalogJsonSchema } from './catalog/schema/json-schema.js';
     AccessModule,
     CatalogModule,
     ConsoleModule,
+    DeadLettersModule,
     EvidenceModule,
     MemoryModule,
     OnCallModule,

@@ -8,6 +8,7 @@ import { DescriptionsController } from './describe/descriptions.controller.js';
 import { Descriptions } from './describe/descriptions.js';
 import { DocumentsController } from './document/documents.controller.js';
 import { Documents } from './document/documents.js';
+import { Warnings } from './document/warnings.js';
 import { Editor } from './editing/editor.js';
 import { Leftovers } from './editing/leftovers.js';
 import { McpServerEntriesController } from './mcp-servers/mcp-server-entries.controller.js';
@@ -25,7 +26,17 @@ import { TriggerEntriesController } from './triggers/trigger-entries.controller.
     McpServerEntriesController,
     GithubCredentialsController,
   ],
-  providers: [Documents, Descriptions, Editor, Leftovers, SourceEntries, AgentEntries, AgentViews, GithubCredentials],
+  providers: [
+    Documents,
+    Warnings,
+    Descriptions,
+    Editor,
+    Leftovers,
+    SourceEntries,
+    AgentEntries,
+    AgentViews,
+    GithubCredentials,
+  ],
   exports: [Editor, Leftovers],
 })
 export class CatalogModule {}

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { rulesFor } from '#libs/agent-loop';
 import {
   type Agent,
   type AgentList,
@@ -22,6 +23,10 @@ import { shapeOf } from '../schema/sections.js';
 import { placeOf, projectIdOf } from '../views.js';
 
 type Activity = Pick<AgentView, 'stats' | 'last_run'>;
+
+export function offersConclude(agent: Agent): boolean {
+  return rulesFor(agent, { max_rounds: 1, affected: [] }).conclude !== 'absent';
+}
 
 export function effectiveProvider(agent: Agent, providers: Provider[]): string | null {
   if (agent.provider === RULES_PROVIDER) return RULES_PROVIDER;
@@ -55,7 +60,7 @@ export class AgentViews {
         ...activity.get(agent.name)!,
         enabled: own.some((wake) => wake.enabled && (!project || wake.project === project)),
         projects: [...users].map((name) => projectIdOf(catalog, name)),
-        offers_conclude: agent.concludes || agent.prompt.includes('conclude'),
+        offers_conclude: offersConclude(agent),
         effective_max_rounds: maxRoundsOf(agent),
         effective_provider: effectiveProvider(agent, providers),
       };
@@ -63,13 +68,13 @@ export class AgentViews {
     return {
       agents: views,
       presets: PRESETS,
-      providers: providers.map(({ id, api, model = null, default: isDefault }) => ({
+      providers: providers.map(({ id, api, model, default: isDefault }) => ({
         id,
         api,
         model,
         default: isDefault,
       })),
-      models: [...new Set(providers.flatMap((provider) => provider.model ?? []))],
+      models: [...new Set(providers.map((provider) => provider.model))],
       key_configured: fallback !== undefined,
       default_provider: fallback?.id ?? null,
       default_model: fallback?.model ?? null,

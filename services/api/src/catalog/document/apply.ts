@@ -1,4 +1,4 @@
-import type { Catalog, CatalogRequest, CatalogSection } from '#libs/contracts';
+import { type Catalog, type CatalogRequest, type CatalogSection, Problem } from '#libs/contracts';
 import { Edit } from '../editing/edit.js';
 import { BUILT_IN_SOURCES } from '../editing/membership.js';
 import type { CatalogDocument } from './document.js';
@@ -9,6 +9,8 @@ const REPLACED: CatalogSection[] = ['triggers', 'agents', 'mcp_servers', 'wiring
 export function applyDocument(stored: Catalog, document: CatalogDocument, mode: CatalogRequest['mode']): Edit {
   const edit = new Edit(stored);
   if (mode === 'replace') {
+    if (document.blank)
+      throw new Problem(400, 'The document is empty. To delete everything, replace with "sources: []".');
     // Findings and memories outlive any catalog, and a mute set during the night outlives the morning's import.
     edit.removeWhere('sources', ({ name }) => !BUILT_IN_SOURCES.has(name));
     for (const section of REPLACED) edit.entries[section].clear();

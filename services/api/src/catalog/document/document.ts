@@ -10,6 +10,8 @@ export interface CatalogDocument {
   entries: Entry[];
   /** The sections that it has, even if they are empty. */
   sections: Set<CatalogSection>;
+  /** Nothing but space and comments. */
+  blank: boolean;
 }
 
 /** A top-level key such as `x-labels` is a place for anchors, as in a Compose file. */
@@ -18,7 +20,7 @@ const IGNORED_KEY = /^(x-|\$schema$|views$)/;
 /** Several YAML documents in one text are read as one catalog. */
 export async function readDocument(text: string): Promise<CatalogDocument> {
   const yaml = await parseYaml(text);
-  const roots = yaml.documents.filter((root) => root !== null);
+  const roots = yaml.documents.filter((root) => root != null);
   if (!roots.every(isMap)) {
     throw new Problem(400, `A catalog is a map of sections, each with a list: ${CATALOG_SECTIONS.join(', ')}.`);
   }
@@ -34,6 +36,7 @@ export async function readDocument(text: string): Promise<CatalogDocument> {
   );
   return {
     entries: entries.map((entry) => (entry.section === 'triggers' ? withView(entry, views) : entry)),
+    blank: roots.length === 0,
     sections: new Set(CATALOG_SECTIONS.filter((section) => roots.some((root) => keyOf(root, section) in root))),
   };
 }

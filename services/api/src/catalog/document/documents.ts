@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import {
   CATALOG_SECTIONS,
   type CatalogDiff,
@@ -13,16 +13,18 @@ import type { Edit } from '../editing/edit.js';
 import { applyDocument } from './apply.js';
 import { describeChange } from './diff.js';
 import { readDocument } from './document.js';
+import { plainWarnings, Warnings } from './warnings.js';
 
 /** The catalog as a whole document: import, check and diff, and the file that is imported at start. */
 @Injectable()
-export class Documents implements OnModuleInit {
+export class Documents implements OnApplicationBootstrap {
   constructor(
     private readonly store: CatalogStore,
+    private readonly warnings: Warnings,
     private readonly config: Config,
   ) {}
 
-  async onModuleInit(): Promise<void> {
+  async onApplicationBootstrap(): Promise<void> {
     const { catalog: file, catalog_sync } = this.config;
     if (!file) return;
     const { sources, triggers, agents } = await this.store.fresh();
@@ -33,7 +35,8 @@ export class Documents implements OnModuleInit {
       );
     }
     try {
-      await this.import({ yaml: new TextDecoder().decode(await readFile(file)), mode: 'merge' });
+      const { warnings } = await this.import({ yaml: await readFile(file, 'utf8'), mode: 'merge' });
+      for (const warning of warnings) log.warn({ file }, warning);
     } catch (error) {
       throw new Error(`The catalog ${file} was not imported.\n${describeError(error)}`, { cause: error });
     }
@@ -43,11 +46,12 @@ export class Documents implements OnModuleInit {
     const document = await readDocument(yaml);
     let edit!: Edit;
     await this.store.edit((catalog) => (edit = applyDocument(catalog, document, mode)).changes());
-    return summaryOf(edit, []);
+    return summaryOf(edit, await this.warnings.about(edit));
   }
 
   async check(request: CatalogRequest): Promise<CatalogSummary> {
-    return summaryOf(await this.rehearse(request), []);
+    const edit = await this.rehearse(request);
+    return summaryOf(edit, await this.warnings.about(edit));
   }
 
   async diff(request: CatalogRequest): Promise<CatalogDiff> {
@@ -57,7 +61,11 @@ export class Documents implements OnModuleInit {
     const written = [...edit.written].flatMap(([section, entries]) =>
       [...entries.keys()].map((name) => `${section} ${name}`),
     );
-    return { changes, unchanged: written.filter((entry) => !changed.has(entry)).length, warnings: [] };
+    return {
+      changes,
+      unchanged: written.filter((entry) => !changed.has(entry)).length,
+      warnings: await this.warnings.about(edit),
+    };
   }
 
   private async rehearse({ yaml, mode }: CatalogRequest): Promise<Edit> {
@@ -67,7 +75,8 @@ export class Documents implements OnModuleInit {
 
 /** Checks a document on its own, as if nothing were stored. */
 export async function checkCatalog(yaml: string): Promise<CatalogSummary> {
-  return summaryOf(applyDocument(newCatalog(), await readDocument(yaml), 'merge'), []);
+  const edit = applyDocument(newCatalog(), await readDocument(yaml), 'merge');
+  return summaryOf(edit, plainWarnings(edit));
 }
 
 function summaryOf(edit: Edit, warnings: string[]): CatalogSummary {

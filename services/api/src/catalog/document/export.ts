@@ -33,6 +33,9 @@ function narrowTo(draft: Draft, sources: string[]): void {
       ),
     );
   }
+  for (const { name, handoffs } of draft.entries.agents.values()) {
+    draft.patch('agents', name, { handoffs: handoffs.filter(({ agent }) => draft.entries.agents.has(agent)) });
+  }
 }
 
 function written(section: CatalogSection, spec: object): unknown {

@@ -11,9 +11,10 @@ const VALUE_COST = 8;
 /** By what a line holds, the usual reason why it is not YAML. */
 const HINTS: [RegExp, string][] = [
   [/^ *\t/, 'Indent with spaces, not tabs.'],
-  [/^[ -]*[\u00a0\u2000-\u200b\u3000]/, 'This line is indented with characters that only look like spaces.'],
+  [/^\s*```/, 'Remove the Markdown fence.'],
+  [/[\u00a0\u2000-\u200b\u3000]/, 'Here or just above is a character that only looks like a space: type it again.'],
   [/[\u2018\u2019\u201c\u201d]/, 'Use straight quotes.'],
-  [/[\w"']: +>=? *-?\d/, 'Put a comparison in quotes, as in "> 500".'],
+  [/\w: +>=? *-?\d/, 'Put a comparison in quotes, as in "> 500".'],
   [/"[^"]*\\/, 'Put a text with backslashes in single quotes.'],
   [/: +[{*@%`]|: [^'"[{].*: /, 'Put a text in quotes if it holds ": " or starts with one of { * @ %.'],
 ];
@@ -77,8 +78,14 @@ function assertBounded(value: unknown, budget: { left: number }, depth: number):
 
 /** The exception's own message quotes the lines around the fault, which may hold a secret. */
 function notYaml({ reason, mark }: Yaml.YAMLException, text: string): Problem {
-  const line = text.split(/\r\n?|\n/, mark.line + 1)[mark.line]?.slice(0, 500) ?? '';
-  const hint = HINTS.find(([pattern]) => pattern.test(line))?.[1] ?? '';
+  // The parser often notices a fault one line after it.
+  const suspects = text
+    .split(/\r\n?|\n/, mark.line + 1)
+    .slice(-2)
+    .reverse();
+  const [hint = ''] = suspects.flatMap(
+    (line) => HINTS.find(([pattern]) => pattern.test(line.slice(0, 500)))?.[1] ?? [],
+  );
   const cause = reason.replace(/(alias|tag|handle) ["!].*/s, '$1');
   return new Problem(400, `line ${mark.line + 1}: this is not valid YAML (${cause}). ${hint}`.trim());
 }

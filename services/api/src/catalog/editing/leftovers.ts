@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { ApiKeys, CursorStore, Database, type Transaction } from '#libs/store';
+import { ApiKeys, CursorStore, Database, EventStore, type Transaction } from '#libs/store';
 
 /** What is stored outside the catalog under an entry's name, and must not pass to a later entry of that name. */
 @Injectable()
 export class Leftovers {
   constructor(
     private readonly database: Database,
+    private readonly events: EventStore,
     private readonly cursors: CursorStore,
     private readonly keys: ApiKeys,
   ) {}
@@ -22,13 +23,14 @@ export class Leftovers {
   /** In a transaction of its own, since it may take long and an edit holds the catalog's lock. Answers the count. */
   purgeEvents(sources: string[]): Promise<number> {
     return this.database.transaction(async (tx) => {
-      let purged = 0;
-      for (const table of ['signals', 'kept_events']) {
-        purged += (await tx.client.query(`delete from ${table} where source = any($1)`, [sources])).rowCount ?? 0;
+      const [purged] = await tx.query<{ count: number }>('select count(*) from events where source = any($1)', [
+        sources,
+      ]);
+      for (const source of sources) {
+        await this.events.purge(tx, source);
+        await this.cursors.forget(tx, source);
       }
-      await tx.query('delete from alerts where source = any($1)', [sources]);
-      for (const source of sources) await this.cursors.forget(tx, source);
-      return purged;
+      return purged!.count;
     });
   }
 }

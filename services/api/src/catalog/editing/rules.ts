@@ -1,12 +1,13 @@
 import type { CatalogSection } from '#libs/contracts';
 import { type Fault, quoted } from '../schema/faults.js';
 import type { Draft } from './draft.js';
+import { BUILT_IN_SOURCES } from './membership.js';
 
 type PlacedFault = Fault & { section: CatalogSection; name: string };
 
 /** The rules that span entries, beside their references. */
 export function ruleFaults(draft: Draft): PlacedFault[] {
-  return [...sharedIngestKeys(draft), ...sharedLabels(draft)];
+  return [...sharedIngestKeys(draft), ...sharedLabels(draft), ...takenNames(draft), ...selfHandoffs(draft)];
 }
 
 function* sharedIngestKeys({ entries: { sources } }: Draft): Generator<PlacedFault> {
@@ -28,5 +29,20 @@ function* sharedLabels({ entries: { entities } }: Draft): Generator<PlacedFault>
       if (owner !== label) yield { section: 'entities', name: label, path: ['also', index], message };
       owners.set(other, owner);
     }
+  }
+}
+
+function* takenNames({ entries: { sources } }: Draft): Generator<PlacedFault> {
+  for (const [name, connector] of BUILT_IN_SOURCES) {
+    const message = `must be ${connector}: Firstlook itself writes to the source of this name`;
+    if ((sources.get(name)?.connector ?? connector) !== connector)
+      yield { section: 'sources', name, path: ['connector'], message };
+  }
+}
+
+function* selfHandoffs({ entries: { wiring } }: Draft): Generator<PlacedFault> {
+  for (const [name, wire] of wiring) {
+    if ('to' in wire && wire.to === wire.agent)
+      yield { section: 'wiring', name, path: ['to'], message: 'cannot be the agent itself' };
   }
 }

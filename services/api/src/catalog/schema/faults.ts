@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { cutText, plural } from '#libs/contracts';
 import type { SpecPath } from '#libs/store';
 import type { Shape } from './shape.js';
+import { isMap } from './values.js';
 
 /** One thing wrong with an entry. */
 export interface Fault {
@@ -79,6 +80,7 @@ function likeliest(branches: z.core.$ZodIssue[][]): z.core.$ZodIssue[] | undefin
 function wording(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'invalid_type':
+      if (issue.expected === 'string' && isMap(issue.input)) return 'must be text: put it in quotes';
       return issue.input === undefined ? 'is required' : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
     case 'invalid_value':
       return `must be ${issue.values.length > 1 ? 'one of ' : ''}${issue.values.join(', ')}`;

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { MASK } from '#libs/contracts';
 import type { SpecPath } from '#libs/store';
+import { withoutDefaults } from './defaults.js';
 import type { Shape } from './shape.js';
-import { type Fields, isBlank, isMap } from './values.js';
+import { isBlank, isMap } from './values.js';
 
 const URL_PASSWORD = /^([a-z][\w+.-]{0,31}:\/\/[^/:@\s]*:)[^/\s]+@/i;
 const CREDENTIAL_HEADER = /^(proxy-)?authorization$|cookie|(api|access|app|application)[-_]?key|token|secret|password/i;
@@ -20,7 +21,7 @@ type Replace = (mask: unknown, path: SpecPath, shape: Shape) => unknown;
 
 function replaceSecrets(value: unknown, shape: Shape, replace: Replace, path: SpecPath = []): unknown {
   const mask = shown(value, shape, path);
-  if (mask !== value) return replace(mask, path, shape);
+  if (mask !== value || value === MASK) return replace(mask, path, shape);
   const here = shape.given(value);
   const below = (item: unknown, step: string | number): unknown =>
     replaceSecrets(item, here.child(step), replace, [...path, step]);
@@ -71,20 +72,23 @@ export function keepSecrets(given: unknown, stored: unknown, union: Shape, path:
   return Object.fromEntries(fields);
 }
 
-/** List items have no names. One that is unchanged finds its stored self wherever it moved; the rest pair up by kind. */
+/**
+ * List items have no names. One that is unchanged finds its stored self wherever it moved. The rest pair up in order
+ * with those of their kind, unless one was also removed: then a guess could send a secret to the wrong address.
+ */
 function pairItems(given: unknown[], stored: unknown[], shape: Shape): unknown[] {
   const left = new Set(stored.filter((item) => isMap(item) && secretPaths(item, shape).length > 0));
-  const take = (item: unknown, fits: (other: unknown) => boolean): unknown => {
-    const partner = [...left].find((other) => shape.given(other) === shape.given(item) && fits(other));
-    left.delete(partner);
-    return partner;
-  };
+  if (left.size === 0) return [];
+  const openPart = (item: unknown): unknown => withoutDefaults(dropSecrets(item, shape), shape);
+  const take = (partner: unknown): unknown => (left.delete(partner) ? partner : undefined);
   const unchanged = given.map((item) =>
-    take(item, (other) => isMap(item) && isWithin(dropSecrets(item, shape), dropSecrets(other as Fields, shape))),
+    take([...left].find((other) => isDeepStrictEqual(openPart(item), openPart(other)))),
   );
-  return given.map((item, index) => unchanged[index] ?? take(item, () => true));
-}
-
-function isWithin(part: Fields, whole: Fields): boolean {
-  return Object.entries(part).every(([key, value]) => isDeepStrictEqual(value, whole[key]));
+  const changed = given.filter((_, index) => !unchanged[index]);
+  return given.map((item, index) => {
+    const ofItsKind = (items: unknown[]): unknown[] =>
+      items.filter((other) => shape.given(other) === shape.given(item));
+    const candidates = ofItsKind([...left]);
+    return unchanged[index] ?? (candidates.length <= ofItsKind(changed).length ? take(candidates[0]) : undefined);
+  });
 }
