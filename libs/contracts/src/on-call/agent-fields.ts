@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { durationSchema, httpUrlSchema, labelNameSchema, secret } from '../basics/index.js';
+import { kafkaConnectionSchema, kafkaTopicSchema } from '../events/kafka.js';
 import { slackChannelSchema, tokenSchema } from './notify.js';
 
 const groupRuleSchema = z.strictObject({
@@ -8,6 +9,9 @@ const groupRuleSchema = z.strictObject({
   by: z.array(labelNameSchema).max(10).default([]).describe('Only entities that agree on these labels are grouped.'),
 });
 export type GroupRule = z.infer<typeof groupRuleSchema>;
+
+const kafkaTargetSchema = kafkaConnectionSchema.extend({ topic: kafkaTopicSchema });
+export type KafkaTarget = z.infer<typeof kafkaTargetSchema>;
 
 /** The keys of an agent that say when a firing costs a run, and who hears of the result. */
 export const agentOnCallFields = {
@@ -20,4 +24,5 @@ export const agentOnCallFields = {
   webhook_url: httpUrlSchema.optional().describe('Receives findings, approval requests and runs that did not finish.'),
   webhook_token: secret(tokenSchema).optional().describe('Sent as a bearer token, and the key of the signature.'),
   webhook_key_label: z.string().min(1).max(128).optional().describe('The label whose value is reported as `key`.'),
+  kafka: kafkaTargetSchema.optional().describe('Publishes each finding to a Kafka topic.'),
 };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { listQuerySchema, nameSchema, timeSchema } from '../basics/index.js';
 import type { Agent } from '../runs/index.js';
+import type { KafkaTarget } from './agent-fields.js';
 import type { NotifyTarget } from './notify.js';
 
 export const DELIVERY_EVENTS = [
@@ -17,7 +18,7 @@ export const DELIVERY_EVENTS = [
 export type DeliveryEvent = (typeof DELIVERY_EVENTS)[number];
 
 /** Where a delivery goes, with its secrets. `public_only` is for an address that a key below admin gave. */
-export type Destination = NotifyTarget & { public_only?: boolean };
+export type Destination = (NotifyTarget & { public_only?: boolean }) | ({ to: 'kafka' } & KafkaTarget);
 
 /** One message, before a channel gives it its form. */
 export interface Notice {
@@ -38,8 +39,8 @@ export const deliverySchema = z
   .object({
     id: z.string(),
     event: z.enum(DELIVERY_EVENTS),
-    channel: z.enum(['webhook', 'slack', 'pagerduty']),
-    target: z.string().describe('A host or a channel id, never a whole address.'),
+    channel: z.enum(['webhook', 'slack', 'pagerduty', 'kafka']),
+    target: z.string().describe('A host, a channel id or a topic, never a whole address.'),
     page_id: optionalText.describe('Shared by a page and its follow-ups.'),
     project: z.string(),
     trigger: optionalText,
@@ -72,11 +73,12 @@ export type DeliveryTest = z.infer<typeof deliveryTestSchema>;
 
 /** Where an agent's results go. A Slack channel wins over an incoming webhook. */
 export function destinationsOf(agent: Agent): Destination[] {
-  const { webhook_url, webhook_token, slack_channel, slack_webhook } = agent;
+  const { webhook_url, webhook_token, slack_channel, slack_webhook, kafka } = agent;
   const slack = slack_channel ? { channel: slack_channel } : slack_webhook && { url: slack_webhook };
   return [
     ...(webhook_url ? [{ to: 'webhook' as const, url: webhook_url, token: webhook_token }] : []),
     ...(slack ? [{ to: 'slack' as const, ...slack }] : []),
+    ...(kafka ? [{ to: 'kafka' as const, ...kafka }] : []),
   ];
 }
 

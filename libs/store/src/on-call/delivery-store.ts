@@ -28,7 +28,7 @@ export interface Recipient {
 
 export type AttemptOutcome =
   | { state: 'delivered'; receipt?: string }
-  | { state: 'failed'; error: string }
+  | { state: 'failed'; error: string; /** The HTTP status that ruled out a retry. */ refusal?: number }
   | { state: 'pending'; error: string; retryInMs: number };
 
 /** A job names a lane to look at. The suffix keeps it apart from a job of that lane that is about to end. */
@@ -103,6 +103,20 @@ export class DeliveryStore {
        where id = $1 and state = 'pending' and (attempts = $2 or $3 = 'delivered')`,
       [id, attempts, state, error, receipt, retryInMs],
     );
+  }
+
+  /** Shows on a run how its write-back went. */
+  async noteOnRun(runId: string, outcome: AttemptOutcome): Promise<void> {
+    if (outcome.state === 'pending') return;
+    const [delivery, error] =
+      outcome.state === 'delivered'
+        ? ['ok', null]
+        : [outcome.refusal ? `http ${outcome.refusal}` : 'failed', outcome.error];
+    await this.database.query('update runs set delivery = $2, delivery_error = $3 where id = $1', [
+      runId,
+      delivery,
+      error,
+    ]);
   }
 
   /** Where each page was sent, and whether its firing got there or still may. */

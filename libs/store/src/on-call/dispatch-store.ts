@@ -8,6 +8,7 @@ export type Backlog = Record<'recoveries' | 'firings' | 'announcements' | 'pages
 export interface ClearedEpisode {
   episode_id: string;
   cleared_at: Date;
+  cleared_why: string | null;
 }
 
 /** A recovery follows its firing. */
@@ -55,7 +56,7 @@ export class DispatchStore {
       `with taken as (
          update firings set recovery_dispatched_at = now()
          where id = any(array(select id from firings where ${TO_RECOVER} order by seq limit $1 for update skip locked))
-         returning episode_id, cleared_at
+         returning episode_id, cleared_at, cleared_why
        )
        select distinct * from taken`,
       [limit],

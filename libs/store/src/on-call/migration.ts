@@ -79,6 +79,7 @@ export const onCallMigration = sqlMigration(
     storm text,
     due_at timestamptz,
     cleared_at timestamptz,
+    cleared_why text,
     primary key (firing_id, agent)
   );
   create index wakes_by_episode on wakes (episode_id, agent, seq);
@@ -98,6 +99,7 @@ export const onCallMigration = sqlMigration(
     joined_at timestamptz not null,
     update_at timestamptz,
     recover_at timestamptz,
+    cleared_why text,
     closed_at timestamptz
   );
   create index pages_open on pages (storm, joined_at) where closed_at is null;

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Sql } from '../database/index.js';
+import type { ClearedEpisode } from './dispatch-store.js';
 
 /** One incident as people see it: a Slack thread, a PagerDuty alert. It covers one episode, or a storm of them. */
 export interface PageRow {
@@ -19,6 +20,7 @@ export interface PageRow {
   update_at: Date | null;
   /** Set once every episode has cleared. */
   recover_at: Date | null;
+  cleared_why?: string | null;
   closed_at: Date | null;
 }
 
@@ -98,16 +100,19 @@ export class PageStore {
   }
 
   /** A page whose last episode has cleared recovers at once, or after `graceMs` if its finding is still to come. */
-  async markCleared(sql: Sql, episodeIds: string[], graceMs: number): Promise<void> {
-    const cleared = await sql.query<Pick<PageMember, 'page_id'>>(
-      'update page_members set cleared = true where episode_id = any($1) and not cleared returning page_id',
-      [episodeIds],
+  async markCleared(sql: Sql, episodes: ClearedEpisode[], graceMs: number): Promise<void> {
+    const reasons = new Map(episodes.map(({ episode_id, cleared_why }) => [episode_id, cleared_why]));
+    const cleared = await sql.query<PageMember>(
+      'update page_members set cleared = true where episode_id = any($1) and not cleared returning *',
+      [[...reasons.keys()]],
     );
     if (cleared.length === 0) return;
+    const pages = new Map(cleared.map(({ page_id, episode_id }) => [page_id, reasons.get(episode_id)]));
     await sql.query(
-      `update pages set recover_at = now() + case when answered then 0 else $2 end * interval '1 ms'
-       where id = any($1) and not exists (select from page_members where page_id = id and not cleared)`,
-      [[...new Set(cleared.map(({ page_id }) => page_id))], graceMs],
+      `update pages set recover_at = now() + case when answered then 0 else $3 end * interval '1 ms', cleared_why = why
+       from unnest($1::text[], $2::text[]) as ended (page, why)
+       where id = page and not exists (select from page_members where page_id = id and not cleared)`,
+      [[...pages.keys()], [...pages.values()], graceMs],
     );
   }
 

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { EvidenceModule } from '#libs/evidence';
 import { Clearings } from './clearing/clearings.js';
 import { Courier } from './deliveries/courier.js';
+import { KafkaPublisher } from './deliveries/kafka-publisher.js';
 import { Sender } from './deliveries/sender.js';
 import { Batches } from './dispatch/batches.js';
 import { Dispatcher } from './dispatch/dispatcher.js';
@@ -26,6 +27,7 @@ import { Waker } from './waking/waker.js';
     FiringStages,
     FollowUps,
     Housekeeping,
+    KafkaPublisher,
     Origins,
     Pager,
     Placer,

@@ -3,8 +3,10 @@ import { entityLabelsOf, type Finding } from '#libs/store';
 import { subjectOf, timeOf } from '../notices/wording.js';
 import type { Action } from './actions.js';
 
-export function clearingEvent(finding: Finding, actions: Action[]): NewEvent {
-  const { id, key, trigger, project, headline, created_at } = finding;
+export type ClearedFinding = Finding & { cleared_why: string | null };
+
+export function clearingEvent(finding: ClearedFinding, actions: Action[]): NewEvent {
+  const { id, key, trigger, project, headline, created_at, cleared_why } = finding;
   const cleared_at = finding.cleared_at!;
   const gap = cleared_at.getTime() - created_at.getTime();
   const when = `${timeOf(cleared_at)}, ${formatDuration(gap)} ${gap < 0 ? 'before' : 'after'} the finding "${headline}"`;
@@ -17,7 +19,7 @@ export function clearingEvent(finding: Finding, actions: Action[]): NewEvent {
     project,
     labels: entityLabelsOf(finding),
     text: [
-      `The condition of ${trigger} cleared for ${subjectOf(finding)} at ${when}.`,
+      `The condition of ${trigger} cleared for ${subjectOf(finding)} at ${when}. ${cleared_why ?? ''}`.trim(),
       ...(done.length > 0 ? ['Done before it cleared:', ...done] : ['No action was recorded in between.']),
     ].join('\n'),
     payload: JSON.stringify({ finding_id: id, trigger, cleared_at, actions }),

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { cleanText, type NewEvent } from '#libs/contracts';
 import { logFailure } from '#libs/platform';
-import { EventStore, type Finding, FINDINGS_TOPIC, notify } from '#libs/store';
+import { EventStore, FINDINGS_TOPIC, notify } from '#libs/store';
 import type { Batch } from '../dispatch/batch.js';
 import { groupBy } from '../group-by.js';
 import { actionsBefore } from './actions.js';
-import { clearingEvent } from './clearing-event.js';
+import { type ClearedFinding, clearingEvent } from './clearing-event.js';
 
 /** Writes on the timeline when a finding's condition cleared, and what was done meanwhile. */
 @Injectable()
@@ -15,13 +15,13 @@ export class Clearings {
   /** For the findings of these runs, once every firing that was placed with the run has cleared. */
   async record(batch: Batch, runIds: string[]): Promise<void> {
     if (runIds.length === 0) return;
-    const cleared = await batch.tx.query<Finding>(
+    const cleared = await batch.tx.query<ClearedFinding>(
       `with episodes as (
-         select run_id, max(cleared_at) as cleared_at from wakes where run_id = any($1)
-         group by run_id having every(cleared_at is not null)
+         select run_id, max(cleared_at) as cleared_at, (array_agg(cleared_why order by cleared_at desc))[1] as cleared_why
+         from wakes where run_id = any($1) group by run_id having every(cleared_at is not null)
        ), marked as (
          update findings set cleared_at = episodes.cleared_at from episodes
-         where root_run_id = episodes.run_id and findings.cleared_at is null returning findings.*
+         where root_run_id = episodes.run_id and findings.cleared_at is null returning findings.*, cleared_why
        )
        select * from marked order by seq`,
       [runIds],
@@ -37,7 +37,7 @@ export class Clearings {
     );
   }
 
-  private async write(batch: Batch, stories: Finding[][]): Promise<void> {
+  private async write(batch: Batch, stories: ClearedFinding[][]): Promise<void> {
     const records: NewEvent[] = [];
     for (const findings of stories) {
       const record = clearingEvent(findings.at(-1)!, await actionsBefore(batch, findings));

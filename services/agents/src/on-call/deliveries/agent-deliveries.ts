@@ -6,16 +6,17 @@ import type { News } from '../notices/news.js';
 import { approvalNotice, endingNotice, findingNotice, inFlightNotice } from '../notices/run-notices.js';
 import { ATTEMPTS } from './retries.js';
 
-/** What goes to the agent's own webhook and Slack channel. */
+/** What goes to the agent's own webhook, Slack channel and Kafka topic. */
 export function agentDeliveries({ catalog, now }: Batch, news: News): NewDelivery[] {
   const { run } = news;
   const agent = catalog.agents.get(run.agent);
   const notice = noticeOf(news);
   if (!agent || !notice) return [];
-  return destinationsOf(agent).map((destination) =>
+  const destinations = destinationsOf(agent).filter(({ to }) => to !== 'kafka' || notice.event === 'finding');
+  return destinations.map((destination) =>
     destination.to === 'webhook'
       ? { ...about(run), destination, notice: keyed(notice, agent, run), max_attempts: ATTEMPTS.writeBack }
-      : { ...about(run), destination, notice, once: onceAnHour(notice, run, now), max_attempts: ATTEMPTS.person },
+      : { ...about(run), destination, notice, once: onceAnHour(notice, run, now), max_attempts: ATTEMPTS.patient },
   );
 }
 

@@ -54,7 +54,7 @@ export class Courier implements OnApplicationBootstrap {
 
   private async attempt(lane: Lane<ClaimedDelivery>, delivery: ClaimedDelivery, stopping: AbortSignal): Promise<void> {
     const { id, channel, target, run_id } = delivery;
-    // Slack and PagerDuty count messages a second, and people read them in order.
+    // Slack and PagerDuty limit messages a second, and a topic keeps their order.
     if (channel === 'webhook') lane.widen();
     let throttled = false;
     const outcome = await this.sender.send(delivery).then(
@@ -65,6 +65,8 @@ export class Courier implements OnApplicationBootstrap {
       },
     );
     await this.deliveries.settle(delivery, outcome);
+    const isWriteBack = channel === 'webhook' && !delivery.page_id && delivery.event !== 'approval';
+    if (isWriteBack && run_id) await this.deliveries.noteOnRun(run_id, outcome);
     attempts.inc({ kind: channel, outcome: outcome.state === 'pending' ? 'retried' : outcome.state });
     if (outcome.state === 'failed') log.warn({ delivery: id, target, run_id }, `not delivered: ${outcome.error}`);
     if (outcome.state !== 'pending') return;

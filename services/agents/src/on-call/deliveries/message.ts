@@ -12,3 +12,15 @@ export interface Message extends Omit<Notice, 'path'> {
 /** An answer is read only for its status, its error or its receipt. */
 export const POST_JSON = { method: 'POST', timeoutMs: 10_000, maxBytes: 256 * 1024, truncate: true } as const;
 export const JSON_TYPE = { 'content-type': 'application/json; charset=utf-8' };
+
+/** For programs. The id and the time are in the body, so a signature covers them and a receiver can refuse a replay. */
+export function jsonOf({ id, event, page_id, link, fields }: Message): string {
+  return JSON.stringify({
+    event,
+    ...fields,
+    link,
+    delivery_id: id,
+    sent_at: new Date(),
+    dedup_key: page_id ?? undefined,
+  });
+}

@@ -1,9 +1,9 @@
-import { describeError, HOUR, MINUTE, SECOND } from '#libs/contracts';
+import { cleanText, describeError, HOUR, MINUTE, SECOND } from '#libs/contracts';
 import { OutboundError } from '#libs/platform';
 import type { AttemptOutcome, Delivery } from '#libs/store';
 
-/** Subscribers and write-backs get Tares's numbers. What is meant for a person is tried for about half an hour. */
-export const ATTEMPTS = { subscriber: 5, writeBack: 3, person: 35 };
+/** Subscribers and write-backs get Tares's numbers. Everything else is tried for about half an hour. */
+export const ATTEMPTS = { subscriber: 5, writeBack: 3, patient: 35 };
 
 const LONGEST_WAIT_MS = MINUTE;
 
@@ -12,9 +12,10 @@ export function afterFailure(
   { attempts, max_attempts }: Pick<Delivery, 'attempts' | 'max_attempts'>,
   failure: unknown,
 ): AttemptOutcome {
-  const error = describeError(failure);
+  const error = cleanText(describeError(failure));
   const { transient, retryAfterMs = 0 } = failure instanceof OutboundError ? failure : { transient: true };
-  if (!transient || attempts >= max_attempts) return { state: 'failed', error };
+  const refusal = failure instanceof OutboundError && !transient ? failure.status : undefined;
+  if (!transient || attempts >= max_attempts) return { state: 'failed', error, refusal };
   const backoff = Math.min(SECOND * 2 ** (attempts - 1), LONGEST_WAIT_MS);
   return { state: 'pending', error, retryInMs: Math.max(backoff, Math.min(retryAfterMs, HOUR)) };
 }

@@ -3,6 +3,7 @@ import { SECOND } from '#libs/contracts';
 import { Evidence, maskSecrets, selectorOf } from '#libs/evidence';
 import { Config, logFailure, OutboundError } from '#libs/platform';
 import { CatalogStore, type ClaimedDelivery, DeliveryStore, type Firing } from '#libs/store';
+import { KafkaPublisher } from './kafka-publisher.js';
 import type { Message } from './message.js';
 import { postToPagerDuty } from './pagerduty.js';
 import { postToSlack } from './slack.js';
@@ -20,6 +21,7 @@ export class Sender {
     private readonly config: Config,
     private readonly catalog: CatalogStore,
     private readonly evidence: Evidence,
+    private readonly kafka: KafkaPublisher,
     deliveries: DeliveryStore,
   ) {
     this.consoleUrl = (config.public_url ?? config.url ?? `http://127.0.0.1:${config.port}`).replace(/\/$/, '');
@@ -35,6 +37,7 @@ export class Sender {
     const message: Message = { ...text, id, event, fields, page_id, thread, link: this.consoleUrl + path };
     if (destination.to === 'slack') return postToSlack(destination, message, this.config);
     if (destination.to === 'pagerduty') return postToPagerDuty(destination, message);
+    if (destination.to === 'kafka') return this.kafka.publish(destination, message);
     if (subscription_id) fields.payload ??= await this.timeline(delivery.project, fields as Fired);
     return postWebhook(destination, message, this.signingKey, (subscription_id ? 10 : 15) * SECOND);
   }

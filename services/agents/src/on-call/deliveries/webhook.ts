@@ -1,15 +1,12 @@
 import { createHmac } from 'node:crypto';
 import type { Destination } from '#libs/contracts';
 import { requestHttp } from '#libs/platform';
-import { type Message, POST_JSON } from './message.js';
+import { jsonOf, type Message, POST_JSON } from './message.js';
 
 type Webhook = Extract<Destination, { to: 'webhook' }>;
 
 export async function postWebhook(to: Webhook, message: Message, signingKey: string, timeoutMs: number): Promise<void> {
-  const { id, event, page_id, link, fields } = message;
-  // The id and the time are in the body, so that the signature covers them and a receiver can refuse a replay.
-  const envelope = { link, delivery_id: id, sent_at: new Date(), ...(page_id && { dedup_key: page_id }) };
-  const body = JSON.stringify({ event, ...fields, ...envelope });
+  const body = jsonOf(message);
   const signature = createHmac('sha256', to.token ?? signingKey).update(body);
   const headers = {
     'content-type': 'application/json',

@@ -78,14 +78,25 @@ export function unfinishedNotice({ trigger, key }: PageRow): Notice {
   };
 }
 
-export function recoveryNotice({ trigger, key, is_storm, opened_at }: PageRow, affected: string[], now: Date): Notice {
+export function recoveryNotice(
+  { trigger, key, is_storm, opened_at, cleared_why }: PageRow,
+  affected: string[],
+  now: Date,
+): Notice {
   const lasted = formatDuration(now.getTime() - opened_at.getTime());
   return {
     event: 'recovery',
     title: `${trigger} cleared for ${is_storm ? entities(affected) : key} after ${lasted}`,
-    lines: [],
+    lines: cleared_why ? [is_storm ? `The last of them: ${cleared_why}` : cleared_why] : [],
     path: triggerPath(trigger),
-    fields: { trigger, key, affected: is_storm ? affected : [], fired_at: opened_at, recovered_at: now },
+    fields: {
+      trigger,
+      key,
+      affected: is_storm ? affected : [],
+      why: cleared_why,
+      fired_at: opened_at,
+      recovered_at: now,
+    },
   };
 }
 

@@ -46,11 +46,7 @@ export class FollowUps {
   }
 
   cleared({ tx }: Batch, episodes: ClearedEpisode[]): Promise<void> {
-    return this.pages.markCleared(
-      tx,
-      episodes.map(({ episode_id }) => episode_id),
-      FINDING_GRACE_MS,
-    );
+    return this.pages.markCleared(tx, episodes, FINDING_GRACE_MS);
   }
 
   async sendDue(batch: Batch, limit: number): Promise<void> {

@@ -8,6 +8,6 @@ export function pageDeliveries(
   notice: Notice,
   more: Partial<NewDelivery> = {},
 ): NewDelivery[] {
-  const about = { page_id: id, project, trigger, key, max_attempts: ATTEMPTS.person };
+  const about = { page_id: id, project, trigger, key, max_attempts: ATTEMPTS.patient };
   return destinations.map((destination) => ({ ...about, ...more, destination, notice }));
 }

@@ -2,16 +2,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { describeError, SECOND } from '#libs/contracts';
 import { Evidence, selectorOf } from '#libs/evidence';
 import { Background } from '#libs/platform';
-import {
-  CatalogStore,
-  Database,
-  isDatabaseOutage,
-  Notifications,
-  type Placement,
-  Run,
-  type Wake,
-  WakeStore,
-} from '#libs/store';
+import { Database, isDatabaseOutage, Notifications, type Placement, Run, type Wake, WakeStore } from '#libs/store';
 import type { Batch } from '../dispatch/batch.js';
 import { Batches } from '../dispatch/batches.js';
 import { groupBy } from '../group-by.js';
@@ -26,7 +17,6 @@ const CHECKS_AT_ONCE = 4;
 export class Repeats implements OnApplicationBootstrap {
   constructor(
     private readonly database: Database,
-    private readonly catalog: CatalogStore,
     private readonly wakes: WakeStore,
     private readonly evidence: Evidence,
     private readonly batches: Batches,
@@ -56,10 +46,8 @@ export class Repeats implements OnApplicationBootstrap {
 
   private async reasonToRun({ firing, projects, run_id }: Wake & Placement): Promise<string | undefined> {
     try {
-      const { signs } = await this.database.manager.findOneByOrFail(Run, { id: run_id! });
-      const window = this.catalog.current.triggers.get(firing.trigger)?.emit.context_window ?? '15m';
-      const brief = await this.evidence.brief({ projects }, { selector: selectorOf(firing), window, firing });
-      const news = ((brief as { signs?: string[] }).signs ?? []).filter((sign) => !signs.includes(sign));
+      const { started_at, created_at } = await this.database.manager.findOneByOrFail(Run, { id: run_id! });
+      const news = await this.evidence.newSince({ projects }, selectorOf(firing), started_at ?? created_at);
       return news.length > 0 ? `The brief shows something new: ${listOf(news)}.` : undefined;
     } catch (error) {
       if (isDatabaseOutage(error)) throw error;

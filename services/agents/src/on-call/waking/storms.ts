@@ -39,7 +39,7 @@ export class Storms implements OnApplicationBootstrap {
     const rule = this.catalog.current.agents.get(seen[0]?.agent ?? '')?.group;
     const together = distinctKeys(seen.map(({ firing }) => firing).filter(({ fired_at }) => fired_at <= next.due_at));
     // Ranking suspects takes time, so it is done before the lock is taken.
-    const origin = rule && together.length >= rule.min ? await this.origins.of(seen) : undefined;
+    const origin = rule && together.length >= rule.min ? await this.origins.of(next.storm, seen) : undefined;
     await this.batches.run(async (batch) => {
       const wakes = await this.wakes.gathering(batch.tx, next.storm);
       const due = wakes.filter(({ due_at }) => due_at! <= next.due_at);
