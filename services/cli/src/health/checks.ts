@@ -6,8 +6,6 @@ import {
   type Page,
   plural,
   type ProviderTest,
-  type ProviderView,
-  RULES_PROVIDER,
   type RunRecord,
   type SourceStatus,
   type SourceView,
