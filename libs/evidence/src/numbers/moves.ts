@@ -41,7 +41,7 @@ function movesOfNumber(readings: Reading[]): Move[] {
 function moveOf(readings: Reading[], series: Record<string, string>): Move[] {
   const { entity, name, place, event } = readings[0]!;
   const values = readings
-    .map((reading) => ({ ...reading, at: reading.event.at.getTime() }))
+    .map(({ value, weight, recent, event }) => ({ at: event.at.getTime(), value, weight, recent, event }))
     .sort((a, b) => a.at - b.at || a.event.id - b.event.id);
   const isCounter =
     event.kind === 'metric' &&

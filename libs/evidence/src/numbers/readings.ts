@@ -30,7 +30,15 @@ export function readingsOf(counts: PatternCount[], events: Map<number, EventRow>
     const sampled = (sample?.split(',') ?? []).flatMap((id) => events.get(Number(id)) ?? []);
     const weight = count / sampled.length;
     return sampled.flatMap((event) =>
-      [...labelled(event), ...inText(event, pattern)].map((named) => ({ entity, recent, weight, event, ...named })),
+      [...labelled(event), ...inText(event, pattern)].map(({ name, place, value }) => ({
+        entity,
+        name,
+        place,
+        value,
+        recent,
+        weight,
+        event,
+      })),
     );
   };
   return counts.flatMap((count) => [

@@ -2,7 +2,7 @@ import { groupBy, median, quantile, sumOf } from '../lists.js';
 import { formatNumber } from '../text/format.js';
 import { quote, quoteName } from '../text/quote.js';
 import { saturate, type Signal } from './signal.js';
-import { callsIn, endOf, type Span } from './traces.js';
+import { callsIn, endOf, nameOf, type Span } from './traces.js';
 
 interface Slowdown {
   before: number;
@@ -83,8 +83,8 @@ export function ownTimeSignals(now: Span[], before: Span[]): Signal[] {
   return [...operationsOf(now)].flatMap(([operation, spans]) => {
     const slow = !calls.has(operation) && slowdownOf(spans, earlier.get(operation) ?? [], ownTime);
     if (!slow) return [];
-    const { entity, name, id, at } = slow.example;
-    const reason = `its own time in ${quote(name, 120)} grew ${times(slow)}, not counting what it calls`;
+    const { entity, id, at } = slow.example;
+    const reason = `its own time in ${quote(nameOf(slow.example), 120)} grew ${times(slow)}, not counting what it calls`;
     return [{ entity, weight: 0.9 * slow.strength, reason, eventId: id, onset: new Date(at) }];
   });
 }

@@ -26,7 +26,7 @@ function weightOf(move: Move): number {
   if (name === 'up') return after < before ? 0.9 : 0;
   if (name === null || !RESOURCE.test(name)) {
     const isTraffic = name !== null && TRAFFIC.test(name) && !FAULT.test(name);
-    return (isTraffic ? 0.1 : example.kind === 'metric' ? 0.4 : 0.3) * size * (after > before ? 1 : 0.5);
+    return (isTraffic ? 0.11 : example.kind === 'metric' ? 0.4 : 0.3) * size * (after > before ? 1 : 0.5);
   }
   const worsened = /free|avail|idle/i.test(name) ? after < before : after > before;
   if (!worsened) return 0.1 * size;

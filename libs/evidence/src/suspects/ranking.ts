@@ -32,7 +32,7 @@ export interface RankedSuspect extends Suspect {
 
 const MAX_SUSPECTS = 20;
 const MAX_DESCRIBED = 8;
-const LEAST_WEIGHT = 0.05;
+const LEAST_WEIGHT = 0.1;
 /** What the strongest signal of each sort counts for, strongest sort first. Agreement helps; repetition does not. */
 const SHARES = [1, 0.4, 0.2, 0.1];
 const ALERT_WEIGHT = 0.15;

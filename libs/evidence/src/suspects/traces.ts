@@ -1,9 +1,9 @@
 import type { Sql } from '#libs/store';
-import { groupBy } from '../lists.js';
+
 import { levelOf } from '../patterns/severity.js';
+import { fieldSql } from '../selection/filter-sql.js';
 import { type Period, periodSql } from '../selection/period.js';
 import { SqlParams } from '../selection/sql-params.js';
-import { fieldSql } from '../selection/filter-sql.js';
 
 /** A span, or a log line written inside one. */
 export interface Traced {
@@ -20,9 +20,8 @@ export interface Traced {
 export interface Span extends Traced {
   /** The entity and the operation. */
   operation: string;
-  name: string;
   duration: number;
-  parent?: Span;
+  parent: Span | undefined;
   children: Span[];
   lines: Traced[];
 }
@@ -49,7 +48,8 @@ export async function spansIn(
   const params = new SqlParams();
   const rows = await sql.query<Row>(
     `select id, date_part('epoch', at) * 1000 as at, ${fieldSql(by, params)} as entity, kind, pattern, left(text, 300) as text,
-       labels ->> 'level' as level, trace_id as trace, span_id as span, parent_id as parent, numbers -> 'duration_ms' as duration
+       labels ->> 'level' as level, trace_id as trace, trace_id || span_id as span, trace_id || parent_id as parent,
+       numbers -> 'duration_ms' as duration
      from unnest(${params.add(sources, 'text[]')}) as wanted, lateral (
        select * from signals where source = wanted and ${periodSql(period, params)}
        order by at ${end === 'last' ? 'desc' : ''} limit ${Math.ceil(MAX_EVENTS / sources.length)}
@@ -60,33 +60,40 @@ export async function spansIn(
 }
 
 function treesOf(rows: Row[]): Span[] {
-  const traced = ({ id, at, entity, trace, pattern, level, text }: Row): Traced => {
-    return { id, at, entity, trace, pattern, text, failed: levelOf(level, text) === 'error' };
-  };
-  const lines = groupBy(
-    rows.filter(({ kind }) => kind === 'log'),
-    ({ trace, span }) => trace + span,
-  );
   const spans = new Map<string, Span>();
-  const parents = new Map<Span, string>();
-  for (const row of rows.filter(({ kind }) => kind === 'span')) {
-    const span: Span = {
-      ...traced(row),
-      failed: row.level === 'error',
-      operation: `${row.pattern} ${row.entity}`,
-      name: row.text.replace(/ \([\d.]+ms\).*/s, ''),
-      duration: row.duration ?? 0,
+  for (const { id, at, entity, trace, pattern, text, kind, level, span, duration } of rows) {
+    if (kind !== 'span') continue;
+    const [failed, operation] = [level === 'error', `${pattern} ${entity}`];
+    spans.set(span, {
+      id,
+      at,
+      entity,
+      trace,
+      pattern,
+      text,
+      failed,
+      operation,
+      duration: duration ?? 0,
+      parent: undefined,
       children: [],
-      lines: lines.get(row.trace + row.span)?.map(traced) ?? [],
-    };
-    spans.set(row.trace + row.span, span);
-    parents.set(span, row.trace + row.parent);
+      lines: [],
+    });
   }
-  for (const span of spans.values()) {
-    span.parent = spans.get(parents.get(span)!);
+  for (const { id, at, entity, trace, pattern, text, kind, level, span: own, parent } of rows) {
+    const span = spans.get(own);
+    if (!span) continue;
+    if (kind === 'log')
+      span.lines.push({ id, at, entity, trace, pattern, text, failed: levelOf(level, text) === 'error' });
+    if (span.id !== id || parent === null) continue;
+    span.parent = spans.get(parent);
     span.parent?.children.push(span);
   }
   return [...spans.values()];
+}
+
+/** A span's text is its name, and then its duration. */
+export function nameOf({ text }: Span): string {
+  return text.replace(/ \([\d.]+ms\).*/s, '');
 }
 
 export function endOf({ at, duration }: Span): number {

@@ -1,0 +1,88 @@
+import { plural } from '#libs/contracts';
+import { groupBy } from '../lists.js';
+import { formatCount } from '../text/format.js';
+import { quote } from '../text/quote.js';
+import { type Mishap, surpriseOf } from './mishap.js';
+import { endOf, nameOf, type Span, type Traced } from './traces.js';
+
+/** One step of one span, with the steps that came after it there. */
+interface Moment {
+  /** The same for the same place in the code. */
+  place: string;
+  span: Span;
+  step: Traced;
+  done: number;
+  rest: Traced[];
+}
+
+/** A step is a habit when it was taken this share of the time. */
+const HABIT = 0.9;
+const MAX_STEPS = 100;
+
+/** A wrong result or a swallowed exception logs no error, but the code no longer gets to where it used to. */
+export function missedSteps(now: Span[], before: Span[]): Mishap[] {
+  // What a span does because it failed is no habit: errors that cease are good news.
+  const isHabitual = ({ span, place }: Moment): boolean =>
+    !span.failed && !(place.includes('call') && span.lines.some(({ failed }) => failed));
+  const earlier = groupBy(before.flatMap(momentsOf).filter(isHabitual), ({ place }) => place);
+  return [...groupBy(now.flatMap(momentsOf), ({ place }) => place)].flatMap(([place, moments]) => {
+    const old = earlier.get(place) ?? [];
+    const usual = [...groupBy(old, ({ rest }) => rest[0]?.pattern).values()].sort((a, b) => b.length - a.length)[0]?.[0]
+      ?.rest[0];
+    if (!usual || usual.failed) return [];
+    const misses = ({ rest }: Moment): boolean =>
+      !rest.some(({ pattern }) => pattern === usual.pattern) && !isVariant(rest[0], usual);
+    const [missed, missedBefore] = [moments.filter(misses), old.filter(misses)];
+    if (missedBefore.length > (1 - HABIT) * old.length) return [];
+    const share = { hits: missed.length, tries: moments.length };
+    const surprise =
+      surpriseOf(share, { hits: missedBefore.length, tries: old.length }) * Math.sqrt(share.hits / share.tries);
+    return missed.map(({ span, step, done }): Mishap => {
+      const describe = (count: number): string =>
+        `in ${quote(nameOf(span), 120)} it no longer gets to ${quote(usual.text, 200)}: missed ${formatCount(count)} of ` +
+        `${plural(share.tries, 'time')}, against ${formatCount(missedBefore.length)} of ${formatCount(old.length)} before`;
+      return { trace: span.trace, at: done, entity: span.entity, sort: place, surprise, eventId: step.id, describe };
+    });
+  });
+}
+
+/** The same line with another name or list in it, which gives it another pattern id. */
+function isVariant(line: Traced | undefined, usual: Traced): boolean {
+  if (!line || line.failed || 'children' in usual) return false;
+  const [own, wanted] = [line, usual].map(({ text }) => new Set(text.match(/(?<!\w)\p{L}+(?!\w)/gu))) as [
+    Set<string>,
+    Set<string>,
+  ];
+  const shared = [...wanted].filter((word) => own.has(word)).length;
+  return wanted.size > 3 && shared >= Math.min(wanted.size - 1, 0.9 * wanted.size);
+}
+
+/** A span's lines and its children are two sequences, since their clocks seldom agree to the millisecond. */
+function momentsOf(span: Span): Moment[] {
+  // A line names its place in the code by itself. A call such as `GET` does so only with the spans that led to it.
+  const context = `${span.operation} ${span.parent?.entity === span.entity ? span.parent.operation : ''}`;
+  const along = <Step extends Traced>(
+    all: Step[],
+    kind: string,
+    where: string,
+    doneAt: (step: Step) => number,
+  ): Moment[] => {
+    const steps = all.slice(0, MAX_STEPS);
+    const firsts = [...steps.entries()].filter(
+      ([index, step]) => steps.findIndex(({ pattern }) => pattern === step.pattern) === index,
+    );
+    return [
+      { place: `first ${kind} ${context}`, span, step: span, done: span.at, rest: steps },
+      ...firsts.map(([index, step]) => {
+        return {
+          place: `${kind} ${step.pattern} ${where}`,
+          span,
+          step,
+          done: doneAt(step),
+          rest: steps.slice(index + 1),
+        };
+      }),
+    ];
+  };
+  return [...along(span.lines, 'line', span.entity, ({ at }) => at), ...along(span.children, 'call', context, endOf)];
+}
