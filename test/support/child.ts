@@ -40,6 +40,7 @@ export class Child {
 
   async stop(signal = 'SIGTERM') {
     this.process.kill(signal);
+    this.process.kill('SIGCONT');
     const force = setTimeout(() => this.process.kill('SIGKILL'), 30_000);
     await this.exited;
     clearTimeout(force);

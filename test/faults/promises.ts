@@ -1,0 +1,54 @@
+import { COOLDOWN_SECONDS, DAILY_CAP } from './traffic.js';
+
+const repeated = (values) => values.filter((value, index) => values.indexOf(value) !== index);
+
+/** Whether all work has ended: nothing waits in an outbox, a topic, a queue or a run. */
+export async function isSettled(sql, streams) {
+  const [{ stored, busy }] = await sql(
+    `select (select count(*) from signals)::int as stored,
+       exists (select from outbox) or exists (select from firings where dispatched_at is null)
+       or exists (select from runs where status in ('queued', 'running', 'waiting'))
+       or exists (select from deliveries where state = 'pending') as busy`,
+  );
+  return !busy && stored >= streams.reduce((sum, stream) => sum + stream.acknowledged, 0);
+}
+
+/** What was broken, by promise. Every list is empty when all of them held. */
+export async function brokenPromises({ sql, streams, actions, notified, replicas }) {
+  const signals = streams.flatMap((stream) => stream.signals);
+  const stored = await sql(
+    `select source, count(*)::int as events, count(distinct numbers->'n')::int as different from signals group by 1`,
+  );
+  const firings = await sql(`select key from firings where trigger = 'page'`);
+  const fired = firings.map(({ key }) => key);
+  return {
+    'every acknowledged event is stored exactly once': streams
+      .map(({ source, acknowledged }) => ({ acknowledged, source, ...stored.find((row) => row.source === source) }))
+      .filter(({ acknowledged, events, different }) => events !== acknowledged || different !== acknowledged),
+    'every signal fires exactly once': [...signals.filter((key) => !fired.includes(key)), ...repeated(fired)],
+    'every firing reaches its subscriber': fired.filter((key) => !notified.includes(key)),
+    'every firing has exactly one run for each agent': await sql(
+      `select firings.key, count(runs.id) as runs from firings left join runs on runs.dispatch_id = firings.id
+       where firings.trigger = 'page' group by firings.id having count(runs.id) <> 2 or count(distinct agent) <> 2`,
+    ),
+    'no cooldown is exceeded': await sql(
+      `select * from (
+         select key, fired_at, fired_at - lag(fired_at) over (partition by key order by fired_at) as gap
+         from firings where trigger = 'flap'
+       ) as gaps where gap < make_interval(secs => $1)`,
+      [COOLDOWN_SECONDS],
+    ),
+    'no daily cap is exceeded': await sql(
+      `select count(*) from runs where agent = 'observer' and status <> 'capped' having count(*) > $1`,
+      [DAILY_CAP],
+    ),
+    'no action is repeated': repeated(actions),
+    'every run ends, with exactly one finding unless it was capped': await sql(
+      `select runs.id, status, error from runs left join findings on findings.run_id = runs.id
+       where status <> 'capped' group by runs.id having status <> 'ok' or count(findings.id) <> 1`,
+    ),
+    'no process ends by itself': replicas
+      .filter(({ child }) => !child.running)
+      .map(({ service, child }) => `${service}: ${child.output.slice(-2000)}`),
+  };
+}
