@@ -9,7 +9,8 @@ const MAX_NAME = 512;
 const MAX_LABELS = 256;
 const CUT_MARKER = '… [cut at 64 KiB]';
 
-export type BoundedEvent = NewEvent & { at: number };
+/** `id` is 0 until the event is known not to be a duplicate. */
+export type BoundedEvent = NewEvent & { id: number; at: number };
 
 /** A key, type or label as it is stored. A long one ends in its hash, so that two never become one. */
 export function boundedName(name: string): string {
@@ -21,14 +22,22 @@ export function bounded(event: NewEvent, now: number): BoundedEvent {
   const { at = now, key, type, text } = event;
   const labels = isSmall(event.labels) ? event.labels : boundedLabels(event.labels);
   const fault = at > now + MAX_CLOCK_LEAD ? 'future' : at >= 0 ? undefined : 'unreadable';
+  // Every field by name: objects of one shape are several times cheaper than a spread.
   return {
-    ...event,
+    id: 0,
+    source: event.source,
+    kind: event.kind,
     at: fault ? now : Math.floor(at),
     key: key.length > MAX_NAME ? boundedName(key) : key,
     type: type.length > MAX_NAME ? boundedName(type) : type,
     text: text.length * 3 > MAX_EVENT_TEXT ? boundedText(text) : text,
     labels: fault ? { ...labels, [TIME_FAULT_LABEL]: fault } : labels,
     numbers: event.numbers && finite(event.numbers),
+    payload: event.payload,
+    span: event.span,
+    dedupeId: event.dedupeId,
+    alert: event.alert,
+    project: event.project,
   };
 }
 

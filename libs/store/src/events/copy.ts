@@ -5,8 +5,6 @@ import type { Transaction } from '../database/index.js';
 import { patternId } from '../evidence/pattern-id.js';
 import type { BoundedEvent } from './bounds.js';
 
-export type NumberedEvent = BoundedEvent & { id: number };
-
 const NULL = '\\N';
 const SPECIAL = /[\\\t\n\r\0]/;
 const EVERY_SPECIAL = new RegExp(SPECIAL, 'g');
@@ -19,14 +17,14 @@ const CHUNK_LENGTH = 64 * 1024;
 export async function copyEvents(
   tx: Transaction,
   table: 'signals' | 'kept_events',
-  events: NumberedEvent[],
+  events: BoundedEvent[],
   now: number,
 ): Promise<void> {
   if (events.length === 0) return;
   await pipeline(Readable.from(chunks(events, now)), tx.client.query(copyStreams.from(`copy ${table} from stdin`)));
 }
 
-function* chunks(events: NumberedEvent[], now: number): Generator<string> {
+function* chunks(events: BoundedEvent[], now: number): Generator<string> {
   const received = new Date(now).toISOString();
   let chunk = '';
   for (const { id, at, source, kind, key, type, labels, numbers, span, project, text, payload } of events) {

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { cleanJson, KEPT_KINDS, type NewEvent } from '#libs/contracts';
-import { notify, type Transaction } from '../database/index.js';
+import type { Transaction } from '../database/index.js';
 import { followAlerts, saveAlerts } from './alerts.js';
-import { bounded, type BoundedEvent } from './bounds.js';
+import { bounded } from './bounds.js';
 import { claimEvents } from './claims.js';
-import { copyEvents, type NumberedEvent } from './copy.js';
+import { copyEvents } from './copy.js';
 import { OUTBOX_TOPIC, type SourceSummary } from './outbox.js';
 import { Partitions } from './partitions.js';
 import { summarise } from './summary.js';
@@ -28,13 +28,11 @@ export class EventStore {
    */
   async append(tx: Transaction, given: NewEvent[], options: AppendOptions = {}): Promise<number[]> {
     const now = Date.now();
-    const events = given.map((event) => bounded(event, now)) as NumberedEvent[];
+    const events = given.map((event) => bounded(event, now));
     const alerts = await followAlerts(tx, events, now);
-    const claimed = await claimEvents<BoundedEvent>(tx, events);
-    const storedAs = (event: BoundedEvent): NumberedEvent | undefined =>
-      claimed.get(event) as NumberedEvent | undefined;
-    const fresh = events.filter((event) => event.dedupeId === undefined || storedAs(event) === event);
-    const renotified = alerts.map(({ event }) => event).filter((event) => !storedAs(event));
+    const storedAs = await claimEvents(tx, events);
+    const fresh = events.filter((event) => event.dedupeId === undefined || storedAs.get(event) === event);
+    const renotified = alerts.map(({ event }) => event).filter((event) => !storedAs.get(event));
     if (fresh.length + renotified.length === 0) return events.map(() => 0);
 
     const signals = fresh.filter((event) => !KEPT_KINDS.includes(event.kind));
@@ -45,12 +43,12 @@ export class EventStore {
     for (const event of fresh) event.id = id++;
     await copyEvents(tx, 'signals', signals, now);
     await copyEvents(tx, 'kept_events', kept, now);
-    await saveAlerts(tx, alerts, (event) => storedAs(event)?.id);
-    if (options.wake !== false) await notify(tx, OUTBOX_TOPIC);
+    await saveAlerts(tx, alerts, (event) => storedAs.get(event)?.id);
+
     tx.afterCommit(() => {
       for (const [source, { count }] of Object.entries(summary)) ingested.inc({ source }, count);
     });
-    return events.map((event) => event.id ?? 0);
+    return events.map((event) => event.id);
   }
 
   /** Deletes a source's events, and all that is remembered about them. */
@@ -61,7 +59,8 @@ export class EventStore {
   }
 }
 
-/** Reserves consecutive ids and leaves word of them for the triggers and the rollup. Returns the first. */
+/** Reserves consecutive ids and leaves word of them for the triggers and the rollup. Returns the first.
+ * One statement, notification included: with single events, round trips are most of a commit's cost. */
 async function announce(
   tx: Transaction,
   count: number,
@@ -73,6 +72,7 @@ async function announce(
     name: 'announce events',
     text: `with ids as materialized (select reserve_event_ids($1) as first_id), woken as (
          insert into outbox select first_id, first_id + $1 - 1, $2, catalog_version, $3, $4 from ids, instance where $5
+         returning pg_notify('firstlook', '${OUTBOX_TOPIC} ')
        ), counted as (
          insert into rollup_backlog select first_id, first_id + $1 - 1, $2 from ids where $1 > 0
        )

@@ -12,15 +12,17 @@ const write = (source, options = {}, payload = '{}') =>
 const countOf = async (source) => (await query('select count(*) from events where source = $1', [source]))[0].count;
 
 /** Keeps both writers busy, so that what follows is one group. */
-function holdWriters() {
+async function holdWriters() {
   let release;
   const held = new Promise((resolve) => (release = resolve));
-  const writes = [1, 2].map(() => write('held', { alsoCommit: () => held }));
+  const writes = [];
+  while (writes.length < 2)
+    await new Promise((busy) => writes.push(write('held', { alsoCommit: () => (busy(null), held) })));
   return () => (release(), Promise.all(writes));
 }
 
 test('requests that wait together share a commit, unless they ask differently of the triggers', async () => {
-  const release = holdWriters();
+  const release = await holdWriters();
   const writes = Array.from({ length: 50 }, (_, index) => write('grouped', { bypassCooldown: index === 7 }));
   await release();
   expect(await Promise.all(writes)).toEqual(Array(50).fill(1));
@@ -34,7 +36,7 @@ test('requests that wait together share a commit, unless they ask differently of
 });
 
 test("one sender's failure costs no other request of its group", async () => {
-  const release = holdWriters();
+  const release = await holdWriters();
   const writes = Promise.allSettled([
     write('good'),
     write('bad', { alsoCommit: (tx) => tx.query('select 1 / 0') }),
@@ -46,7 +48,7 @@ test("one sender's failure costs no other request of its group", async () => {
 });
 
 test('a lost connection fails its group and is not retried, and the next request is stored', async () => {
-  const release = holdWriters();
+  const release = await holdWriters();
   const alsoCommit = (tx) => tx.query('select pg_terminate_backend(pg_backend_pid())');
   const writes = Promise.allSettled([write('lost'), write('lost', { alsoCommit })]);
   await release();
@@ -55,7 +57,7 @@ test('a lost connection fails its group and is not retried, and the next request
 });
 
 test('S9: past the buffer a request is refused with 503, and what was taken is stored', async () => {
-  const release = holdWriters();
+  const release = await holdWriters();
   const payload = JSON.stringify('a'.repeat(16 * 1024 * 1024));
   const taken = [1, 2, 3, 4].map(() => write('large', {}, payload));
   await expect(write('large')).rejects.toMatchObject({ status: 503 });

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Problem } from '#libs/contracts';
 import {
@@ -30,13 +31,18 @@ const REQUEST_BYTES = 512 * MIB;
 const EVENT_OVERHEAD = 512;
 /** While one commit waits for the disk, the next is encoded. More would only make the groups smaller. */
 const WRITERS = 2;
+/** A commit costs as much as a hundred events, so a small group starts a second one only if the first is slow. */
+const SMALL_GROUP_BYTES = 128 * 1024;
+const SLOW_COMMIT_MS = 20;
 
-/** Many requests to one COPY and one commit. Nothing waits for a timer: a group is whatever came during the last. */
+/** Many requests to one COPY and one commit. A group is whatever came during the last. */
 @Injectable()
 export class GroupWriter {
   private waiting: Waiting[] = [];
   private bytes = 0;
+  private waitingBytes = 0;
   private writers = 0;
+  private overdue?: NodeJS.Timeout;
 
   constructor(
     private readonly database: Database,
@@ -61,22 +67,36 @@ export class GroupWriter {
     try {
       return await new Promise<number>((resolve, reject) => {
         this.waiting.push({ events, bytes, wake, bypassCooldown, alsoCommit, resolve, reject });
-        if (this.writers < WRITERS) void this.drain();
+        this.waitingBytes += bytes;
+        this.schedule();
       });
     } finally {
       this.bytes -= bytes;
     }
   }
 
-  private async drain(): Promise<void> {
+  private schedule(): void {
+    if (this.waiting.length === 0 || this.writers === WRITERS) return;
+    if (this.writers === 0 || this.waitingBytes >= SMALL_GROUP_BYTES) void this.writeGroup();
+    else this.overdue ??= setTimeout(() => void this.writeGroup(), SLOW_COMMIT_MS);
+  }
+
+  private async writeGroup(): Promise<void> {
+    clearTimeout(this.overdue);
+    this.overdue = undefined;
     this.writers++;
-    while (this.waiting.length > 0) await this.commit(this.takeGroup());
+    // Requests that have already reached their sockets join the group.
+    await setImmediate();
+    const group = this.takeGroup();
+    this.schedule();
+    if (group.length > 0) await this.commit(group);
     this.writers--;
+    this.schedule();
   }
 
   /** One outbox row describes a group, so its requests must ask the same of the triggers. */
   private takeGroup(): Waiting[] {
-    const { wake, bypassCooldown } = this.waiting[0]!;
+    const { wake, bypassCooldown } = this.waiting[0] ?? {};
     const [group, rest]: [Waiting[], Waiting[]] = [[], []];
     let bytes = 0;
     for (const request of this.waiting) {
@@ -85,6 +105,7 @@ export class GroupWriter {
       if (fits) bytes += request.bytes;
     }
     this.waiting = rest;
+    this.waitingBytes -= bytes;
     return group;
   }
 

@@ -17,7 +17,7 @@ export class Gate {
    */
   async admit(keyOrName: string, caller: Caller | undefined, checksSignature: boolean = false): Promise<Source> {
     const find = (catalog: Catalog): Source | undefined =>
-      this.byKey(catalog, keyOrName) ?? catalog.sources.get(keyOrName);
+      catalog.sources.get(keyOrName) ?? this.byKey(catalog, keyOrName);
     const source = find(this.catalog.current) ?? find(await this.catalog.fresh());
     const vouched = source && (source.ingest_key === keyOrName || (checksSignature && signingOf(source)));
     if (!vouched) assertMayIngest(caller);

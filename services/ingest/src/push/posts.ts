@@ -39,17 +39,18 @@ export class Posts {
     if (drafts.length === 0 && faults[0]) throw faults[0];
     const key = headers['idempotency-key']?.toString();
     const alsoCommit = key ? (tx: Transaction): Promise<void> => assertFirstTry(tx, source, key, body) : undefined;
-    const stored = await this.intake.accept(source, drafts, { bypassCooldown, alsoCommit }).catch((error: unknown) => {
-      if (error instanceof AlreadyStored) return 0;
-      throw error;
-    });
-    return {
-      ingested: drafts.length,
-      duplicates: drafts.length - stored || undefined,
-      skipped: faults.length || undefined,
-      detail: faults[0]?.message,
-    };
+    const answer = { ingested: drafts.length, skipped: faults.length || undefined, detail: faults[0]?.message };
+    // Not awaited, so that the parsed body is garbage while the commit is waited for.
+    return this.intake
+      .accept(source, drafts, { bypassCooldown, alsoCommit })
+      .catch(noneIfAlreadyStored)
+      .then((stored) => ({ ...answer, duplicates: answer.ingested - stored || undefined }));
   }
+}
+
+function noneIfAlreadyStored(error: unknown): number {
+  if (error instanceof AlreadyStored) return 0;
+  throw error;
 }
 
 function asksToBypass(headers: Headers, caller: Caller | undefined): boolean {
