@@ -4,7 +4,7 @@ import { entityLabel, type Series, type Sql } from '#libs/store';
 import type { Rule } from '../rule.js';
 import type { Reading } from './reading.js';
 
-export function isActive({ until }: Mute, now: number): boolean {
+export function isInForce({ until }: Mute, now: number): boolean {
   return until === RETIRED || Date.parse(until) > now;
 }
 
@@ -17,7 +17,7 @@ export async function muteFor(
 ): Promise<Mute | undefined> {
   const { rule, series, reading } = subject;
   for (const mute of catalog.mutes.values()) {
-    if (!isActive(mute, now) || !covers(catalog, mute, rule, series, reading)) continue;
+    if (!isInForce(mute, now) || !covers(catalog, mute, rule, series, reading)) continue;
     if (mute.until !== RETIRED) return mute;
     const { sentAt = 0, fromSilence } = reading;
     const back = sentAt > mute.updated_at.getTime() || (!fromSilence && (await hasSent(sql, series.key, mute)));

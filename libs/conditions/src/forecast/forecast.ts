@@ -65,6 +65,11 @@ export class Forecast {
     return histories;
   }
 
+  /** A trend whose values have stopped coming says nothing about now. */
+  ifRecent(history: History | undefined, now: number): History | undefined {
+    return now - (history?.sentAt ?? 0) < this.windowMs ? history : undefined;
+  }
+
   judge(series: Series, history?: History): Reading {
     const subject = `${this.field} on ${seriesName(this.rule.input, series)}`;
     if (!history) return { holds: null, value: null, why: `There is no recent value of ${subject}.` };

@@ -1,8 +1,8 @@
-import { type AbsenceCondition, type CronCondition, formatDuration, SECOND } from '#libs/contracts';
+import { type AbsenceCondition, type CronCondition, formatDuration, HOUR, SECOND } from '#libs/contracts';
 import { formatTime } from '#libs/evidence';
 import { boundedName, type SeriesState } from '#libs/store';
 import type { Observation, Reading } from '../decision/reading.js';
-import { LATENESS, type Rule } from '../rule.js';
+import type { Rule } from '../rule.js';
 import { seriesName } from '../series/input.js';
 import { CronTimes } from './cron.js';
 
@@ -10,13 +10,15 @@ export const FAILED_HEARTBEAT = 'heartbeat_failed';
 
 /** How long a new series may take to send its history. */
 const SETTLE = 10 * SECOND;
+/** No mistaken time zone puts a stamp further back. */
+const WORST_CLOCK = 15 * HOUR;
 
 /**
  * When an event counts as heard: on receipt, so that a sender with a slow clock is not silent. Only the history that
  * a series brings along when it first appears goes by its stamps.
  */
 export function heardTime(event: { at: number; received: number }, watchedSince: number): number {
-  const isHistory = event.received - event.at > LATENESS && event.received - watchedSince < SETTLE;
+  const isHistory = event.received - event.at > WORST_CLOCK && event.received - watchedSince < SETTLE;
   return isHistory ? event.at : event.received;
 }
 

@@ -51,7 +51,7 @@ export const muteViewSchema = z
     match: z.record(z.string(), z.string()),
     until: z.string(),
     reason: z.string(),
-    active: z.boolean().describe('False once its time has passed.'),
+    active: z.boolean().describe('False once its time has passed, or a retired entity has sent again.'),
     created_at: timeSchema,
   })
   .meta({ id: 'Mute' });

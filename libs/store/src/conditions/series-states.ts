@@ -40,9 +40,15 @@ export interface StateChange {
 /** Another process has stored newer state, so whatever was worked out from the older one is void. */
 export class Overtaken extends Error {}
 
-export async function loadStates(sql: Sql, watch: string, key?: string): Promise<SeriesState[]> {
+/** With a `limit`, open episodes come first. */
+export async function loadStates(
+  sql: Sql,
+  watch: string,
+  { key, limit }: { key?: string; limit?: number } = {},
+): Promise<SeriesState[]> {
   const rows = await sql.query<{ state: SeriesState }>(
-    'select state from series_states where watch = $1 and ($2::text is null or key = $2)',
+    `select state from series_states where watch = $1 and ($2::text is null or key = $2)
+     ${limit ? `order by state ? 'episode' desc, state -> 'firedAt' desc nulls last limit ${limit}` : ''}`,
     [watch, key],
   );
   return rows.map(({ state }) => state);

@@ -54,8 +54,8 @@ export class ForecastWatcher implements Watcher {
     for (const [n, trend] of trends.entries()) {
       const { series, latest, news, bypass } = trend;
       const history = histories[n];
-      const recent = news > 0 || now - (history?.sentAt ?? 0) < forecast.windowMs;
-      const reading = forecast.judge(series, recent ? history : undefined);
+      const recent = news > 0 ? history : forecast.ifRecent(history, now);
+      const reading = forecast.judge(series, recent);
       await ledger.apply(series, { reading, at: now, fresh: news > 0, bypass }, circumstances);
       Object.assign(trend, { news: 0, bypass: false, judged: { at: now, latest, events: history?.events ?? 0 } });
       if (recent) ledger.reminders.by(series, now + forecast.windowMs);

@@ -1,20 +1,7 @@
-import {
-  entitySql,
-  Envelope,
-  type Input,
-  inputSql,
-  LATENESS,
-  seriesOf,
-  seriesValuesSql,
-  stampedAfterSql,
-  type Threshold,
-} from '#libs/conditions';
+import { Envelope, type Input, LATENESS, MOST_SURVEYED, survey, type Threshold } from '#libs/conditions';
 import { MINUTE } from '#libs/contracts';
-import { numberSql, SqlParams } from '#libs/evidence';
 import { MAX_CLOCK_LEAD, type Sql } from '#libs/store';
 import type { Batch } from '../commits/batch.js';
-
-const MOST_KEYS = 100_000;
 
 /** The envelopes of one stretch of time. Keys that there is no room for share one. */
 class Generation {
@@ -28,7 +15,7 @@ class Generation {
   own(key: string): Envelope {
     let envelope = this.byKey.get(key);
     if (envelope) return envelope;
-    if (this.byKey.size >= MOST_KEYS) {
+    if (this.byKey.size >= MOST_SURVEYED) {
       // The bound stays true: any key may have had this much before its new envelope began.
       this.rest.plus([...this.byKey.values()].reduce((most, each) => most.orElse(each), new Envelope()));
       this.byKey.clear();
@@ -70,30 +57,9 @@ export class Gauge {
     const { field, rule } = threshold;
     const input = { ...rule.input, filters: [], per: [] };
     const gauge = new Gauge(input, field, spanFor(threshold));
-    const params = new SqlParams();
-    const rows = await sql.query<Record<keyof Envelope, string> & { entity: string | null; vals: string[] | null }>(
-      `select entity, vals, max(count) as count, min(min), max(max), max(gain) as gain, min(loss) as loss from (
-         select case when kept then entity end as entity, case when kept then vals end as vals, count, min, max, gain, loss
-         from (
-           select entity, vals, count(*), min(value), max(value), row_number() over () < ${MOST_KEYS} as kept,
-             sum(greatest(value, 0)) as gain, sum(least(value, 0)) as loss
-           from (
-             select ${entitySql(input)} as entity, ${seriesValuesSql(input, params)} as vals,
-               ${field ? numberSql(field, params) : 1} as value
-             from events where ${inputSql(input, params)} and ${stampedAfterSql(now - gauge.spanMs, params)} offset 0
-           ) as counted where value is not null group by entity, vals
-         ) as by_key
-       ) as capped group by entity, vals`,
-      params.values,
-    );
-    for (const { entity, vals, ...found } of rows) {
-      const numbers = Object.entries(found).map(([name, value]) => [name, Number(value)]);
-      const envelope = Object.assign(new Envelope(), Object.fromEntries(numbers) as object);
-      const key = entity === null ? undefined : seriesOf(input, entity, vals!)?.key;
-      if (entity === null) gauge.current.rest.plus(envelope);
-      else if (key !== undefined) gauge.current.own(key).plus(envelope);
-      gauge.current.anyKey.orElse(envelope);
-    }
+    const { found, rest } = await survey(sql, input, field, now - gauge.spanMs);
+    gauge.current.rest.plus(rest);
+    for (const { series, envelope } of found) gauge.current.anyKey.orElse(gauge.current.own(series.key).plus(envelope));
     return gauge;
   }
 

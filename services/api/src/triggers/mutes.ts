@@ -1,0 +1,50 @@
+import { Injectable } from '@nestjs/common';
+import { hasSent, isInForce } from '#libs/conditions';
+import { type Mute, type MuteView, RETIRED, type Stamped } from '#libs/contracts';
+import { CatalogStore, Database, muteId } from '#libs/store';
+import { entryNamed } from '../catalog/editing/editor.js';
+
+@Injectable()
+export class Mutes {
+  constructor(
+    private readonly database: Database,
+    private readonly catalog: CatalogStore,
+  ) {}
+
+  /** Newest first. */
+  async list(): Promise<MuteView[]> {
+    const views: MuteView[] = [];
+    for (const mute of (await this.catalog.fresh()).mutes.values()) views.push(await this.viewOf(mute));
+    return views.sort((a, b) => +b.created_at - +a.created_at);
+  }
+
+  /** It takes the place of any mute with the same `match`, and so retires an entity again that had come back. */
+  async add(mute: Mute): Promise<MuteView> {
+    const name = muteId(mute);
+    const known = (await this.catalog.fresh()).mutes.get(name);
+    if (known?.until === RETIRED && !(await this.viewOf(known)).active) await this.remove(name);
+    const { mutes } = await this.catalog.edit(() => [{ section: 'mutes', name, spec: mute }]);
+    return this.viewOf(mutes.get(name)!);
+  }
+
+  async remove(name: string): Promise<void> {
+    await this.catalog.edit((catalog) => {
+      entryNamed(catalog, 'mutes', name);
+      return [{ section: 'mutes', name }];
+    });
+  }
+
+  private async viewOf(mute: Stamped<Mute>): Promise<MuteView> {
+    const { match, until, reason, updated_at } = mute;
+    const [key, ...more] = Object.values(match);
+    const back = until === RETIRED && more.length === 0 && (await hasSent(this.database, key!, mute));
+    return {
+      id: muteId(mute),
+      match,
+      until,
+      reason,
+      active: isInForce(mute, Date.now()) && !back,
+      created_at: updated_at,
+    };
+  }
+}
