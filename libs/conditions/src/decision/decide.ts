@@ -61,7 +61,7 @@ const news: Stage = (input) => {
 
 const cooled: Stage = (input) => {
   const { rule, state, observation, now, mute } = input;
-  const end = (state.firedAt ?? -Infinity) + rule.cooldownMs;
+  const end = cooledAt(state, rule);
   if (now >= end || observation.bypass || wasOnlyMuted(input)) return undefined;
   const reason = `It is cooling down for another ${formatDuration(end - now)}, after firing at ${formatTime(new Date(state.firedAt!))}.`;
   return { outcome: 'cooling_down', reason, retryAt: Math.min(end, endOf(mute) ?? Infinity) };
@@ -79,7 +79,11 @@ export function decide(input: Case): Verdict {
 }
 
 /** The state after a verdict. `firingId` is used if it fires. */
-export function advance({ state, observation, now, mute }: Case, outcome: Outcome, firingId: string): SeriesState {
+export function advance(
+  { rule, state, observation, now, mute }: Case,
+  outcome: Outcome,
+  firingId: string,
+): SeriesState {
   switch (outcome) {
     case 'held':
     case 'retired':
@@ -90,11 +94,17 @@ export function advance({ state, observation, now, mute }: Case, outcome: Outcom
       return { ...state, since: undefined, episode: undefined };
     case 'fire': {
       const [since, episode] = [holdingSince(state, observation), state.episode ?? firingId];
-      return { ...state, since, episode, firedAt: now, muted: mute ? true : undefined };
+      // A bypass can fire under a mute while the cooldown of a firing that was heard still runs.
+      const unheard = mute && (state.muted || now >= cooledAt(state, rule));
+      return { ...state, since, episode, firedAt: now, muted: unheard || undefined };
     }
     default:
       return { ...state, since: holdingSince(state, observation) };
   }
+}
+
+export function cooledAt({ firedAt = -Infinity }: SeriesState, { cooldownMs }: Case['rule']): number {
+  return firedAt + cooldownMs;
 }
 
 function holdingSince(state: SeriesState, { reading, at }: Observation): number {

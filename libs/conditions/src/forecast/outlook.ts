@@ -61,7 +61,7 @@ function judgeClimb(raw: Point[], question: Question): Climb {
 
 /** A clean-up after a long plateau, or of a disk that did fill, gives no reason to expect another in time. */
 function isRotation({ foot, peak, trough }: Cycle, first: Point, depth: number, question: Question): boolean {
-  const climbed = peak.value - foot.value >= depth || peak.at - first.at < question.windowMs / 2;
+  const climbed = peak.value - foot.value >= depth || trough.at - first.at < question.windowMs / 2;
   return climbed && question.limit - peak.value > 0.04 * (peak.value - trough.value);
 }
 

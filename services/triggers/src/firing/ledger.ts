@@ -1,6 +1,7 @@
 import {
   advance,
   type Case,
+  cooledAt,
   decide,
   type Hearing,
   holdFor,
@@ -100,9 +101,9 @@ export class Ledger {
   tidy(series: Series): void {
     const state = this.states.get(series.id);
     if (!state || this.keepsAll || isActive(state)) return;
-    const cooledAt = (state.firedAt ?? 0) + this.rule.cooldownMs;
-    if (Date.now() >= cooledAt) this.forget(state);
-    else this.reminders.by(series, cooledAt);
+    const end = cooledAt(state, this.rule);
+    if (Date.now() >= end) this.forget(state);
+    else this.reminders.by(series, end);
   }
 
   unpark(): void {
