@@ -52,6 +52,7 @@ export class ScriptedModel {
   constructor(readonly fallback = undefined) {}
 
   async start() {
+    if (this.url) return this;
     await once(this.server.listen(0, '127.0.0.1').unref(), 'listening');
     this.url = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
     return this;

@@ -26,6 +26,7 @@ export class ToolServer {
   ) {}
 
   async start() {
+    if (this.url) return this;
     await once(this.listener.listen(0, '127.0.0.1').unref(), 'listening');
     this.url = `http://127.0.0.1:${(this.listener.address() as AddressInfo).port}/mcp`;
     return this;

@@ -2,6 +2,7 @@ import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { z } from 'zod';
 import { MINUTE, SECOND, type ToolEffect } from '#libs/contracts';
+import { ownSignal } from '../own-signal.js';
 import type { Arguments, JsonSchema } from '../tools/tool.js';
 
 const CONNECT_MS = 15 * SECOND;
@@ -51,12 +52,13 @@ export class Connection {
 
   /** Every page, each tool once. */
   async listTools(signal: AbortSignal): Promise<ServerTool[]> {
-    const options = { signal: AbortSignal.any([signal, AbortSignal.timeout(CONNECT_MS)]) };
+    const deadline = Date.now() + CONNECT_MS;
     const client = await (this.session ??= this.open(signal));
     const tools = new Map<string, ServerTool>();
     const cursors = new Set<string | undefined>();
     for (let cursor: string | undefined; !cursors.has(cursor) && cursors.size < MAX_PAGES;) {
       cursors.add(cursor);
+      const options = { signal: ownSignal(signal), timeout: Math.max(1, deadline - Date.now()) };
       const page = await client.request({ method: 'tools/list', params: { cursor } }, pageSchema, options);
       for (const entry of page.tools.flatMap((tool) => toolSchema.safeParse(tool).data ?? [])) {
         const { name, description, inputSchema, annotations } = entry;
@@ -71,7 +73,7 @@ export class Connection {
   async call(name: string, args: Arguments, signal: AbortSignal): Promise<CallResult> {
     const send = (client: Client): Promise<CallResult> =>
       client.request({ method: 'tools/call', params: { name, arguments: args } }, resultSchema, {
-        signal,
+        signal: ownSignal(signal),
         timeout: this.callMs,
         // A tool that reports progress gets longer.
         onprogress: () => undefined,
@@ -116,7 +118,7 @@ export class Connection {
         requestInit: { headers },
         fetch: boundedFetch,
       });
-      await client.connect(transport, { signal, timeout: CONNECT_MS });
+      await client.connect(transport, { signal: ownSignal(signal), timeout: CONNECT_MS });
       return client;
     } catch (error) {
       this.session = undefined;

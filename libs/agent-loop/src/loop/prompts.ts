@@ -22,6 +22,11 @@ const BY_TOOL = [
   'Give a finding a headline, a next_step, and the ids of the events that support it as evidence.',
 ].join(' ');
 
+const STORM = [
+  'Several entities fired together, and one finding covers them all: give their common origin as its key.',
+  'List under split_off any whose trouble has a cause of its own.',
+].join(' ');
+
 export function systemPrompt(job: string, rules: Rules, skills: readonly Skill[]): string {
   const verdicts = rules.verdicts.length > 0 ? ` A finding needs a verdict. ${describeVerdicts(rules.verdicts)}` : '';
   const listed = skills.map(({ name, description }) => `- ${name}: ${description}`);
@@ -29,6 +34,7 @@ export function systemPrompt(job: string, rules: Rules, skills: readonly Skill[]
     job,
     GROUND_RULES,
     rules.conclude === 'absent' ? BY_MESSAGE : BY_TOOL + verdicts,
+    rules.conclude !== 'absent' && rules.affected.length > 0 && STORM,
     skills.length > 0 && ["Your team's skills. Load one with the skill tool when it fits:", ...listed].join('\n'),
   ]
     .filter(Boolean)

@@ -15,6 +15,8 @@ export async function anthropicWire(provider: Provider): Promise<Wire> {
     baseURL: provider.base_url?.replace(/\/v1\/?$/, '') ?? 'https://api.anthropic.com',
     apiKey: provider.auth_token ? null : (provider.api_key ?? 'none'),
     authToken: provider.auth_token ?? null,
+    // The SDK sends a key as a bearer token, and many gateways still look for it here.
+    defaultHeaders: provider.auth_token ? {} : { 'x-api-key': provider.api_key },
     timeout: 2 * MINUTE,
     maxRetries: 0,
   });

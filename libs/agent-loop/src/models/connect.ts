@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Provider } from '#libs/contracts';
+import { ownSignal } from '../own-signal.js';
 import { anthropicWire } from './anthropic.js';
 import { contextNamedIn, fitted, replyTokens, truncationWarning } from './context.js';
 import { type Model, ModelError, modelErrorOf, type ModelReply, type ModelRequest, type Wire } from './model.js';
@@ -51,7 +52,7 @@ export class ProviderModel implements Model {
     const wire = await wireFor(provider);
     const request = contextTokens ? fitted(whole, contextTokens) : whole;
     const started = performance.now();
-    const reply = await wire(model, request, replyTokens(contextTokens), signal);
+    const reply = await wire(model, request, replyTokens(contextTokens), ownSignal(signal));
     return {
       ...reply,
       provider: provider.id,

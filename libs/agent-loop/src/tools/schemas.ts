@@ -1,8 +1,8 @@
 import type { JsonSchema } from './tool.js';
 
-/** Bounds a schema that refers to itself, or whose references multiply. What lies deeper is left open. */
+/** Bounds a schema that refers to itself, or whose references multiply. What lies beyond is left open. */
 const MAX_DEPTH = 8;
-const MAX_NODES = 2000;
+const MAX_EXPANSIONS = 100;
 const PORTABLE_KEYWORDS = ['description', 'enum', 'minimum', 'maximum', 'minItems', 'maxItems'];
 
 function asSchema(value: unknown): JsonSchema {
@@ -25,21 +25,21 @@ function resolved(node: unknown, root: JsonSchema): JsonSchema {
  * A plain object at the top, which is all that providers accept there. The branches of a oneOf, anyOf or allOf
  * are merged, so the result allows more than the original, against which a call is still checked.
  */
-export function objectSchema(root: JsonSchema): JsonSchema {
-  const { oneOf, anyOf, allOf, not, enum: _enum, $schema, ...own } = resolved(root, root);
+export function objectSchema(schema: JsonSchema, root: JsonSchema = schema): JsonSchema {
+  const { oneOf, anyOf, allOf, not, enum: _enum, $schema, ...own } = resolved(schema, root);
   const branches = (list: unknown): JsonSchema[] => listOf(list).map((branch) => resolved(branch, root));
   const always = [own, ...branches(allOf)];
   const variants = new Map<string, Map<string, unknown>>();
   for (const { properties } of [...always, ...branches(oneOf), ...branches(anyOf)]) {
-    for (const [name, schema] of Object.entries(asSchema(properties))) {
-      variants.set(name, (variants.get(name) ?? new Map<string, unknown>()).set(JSON.stringify(schema), schema));
+    for (const [name, form] of Object.entries(asSchema(properties))) {
+      variants.set(name, (variants.get(name) ?? new Map<string, unknown>()).set(JSON.stringify(form), form));
     }
   }
   const properties = [...variants].map(([name, forms]) => [
     name,
     forms.size > 1 ? { anyOf: [...forms.values()] } : [...forms.values()][0],
   ]);
-  const required = [...new Set(always.flatMap((schema) => listOf(schema.required)))];
+  const required = [...new Set(always.flatMap((part) => listOf(part.required)))];
   return {
     ...own,
     type: 'object',
@@ -50,11 +50,14 @@ export function objectSchema(root: JsonSchema): JsonSchema {
 
 /** The part of JSON Schema that every OpenAI-compatible server takes, Gemini being the strictest. */
 export function portableSchema(root: JsonSchema): JsonSchema {
-  let nodes = 0;
+  let expansions = 0;
   const convert = (node: unknown, depth: number): JsonSchema => {
     const schema = resolved(node, root);
     const kept = Object.fromEntries(Object.entries(schema).filter(([keyword]) => PORTABLE_KEYWORDS.includes(keyword)));
-    if (depth > MAX_DEPTH || ++nodes > MAX_NODES) return { ...kept, type: 'object' };
+    const expands = '$ref' in asSchema(node) || 'allOf' in schema;
+    if (expands && (depth > MAX_DEPTH || ++expansions > MAX_EXPANSIONS)) {
+      return { ...kept, type: typeof schema.type === 'string' && schema.type !== 'array' ? schema.type : 'object' };
+    }
 
     const byType = listOf(schema.type).map((type) => ({ ...schema, type, description: undefined }));
     const listed = byType.length > 0 ? byType : schema.properties ? [] : listOf(schema.anyOf ?? schema.oneOf);
@@ -62,14 +65,11 @@ export function portableSchema(root: JsonSchema): JsonSchema {
       .filter((choice) => asSchema(choice).type !== 'null')
       .map((choice) => convert(choice, depth + 1));
     if (choices.length > 0) return { ...(choices.length > 1 ? { anyOf: choices } : choices[0]), ...kept };
-    if (schema.allOf)
-      return {
-        ...convert(
-          listOf(schema.allOf).length > 1 ? objectSchema({ ...root, ...schema }) : listOf(schema.allOf)[0],
-          depth + 1,
-        ),
-        ...kept,
-      };
+    const parts = listOf(schema.allOf);
+    const single = parts.length === 1 && !schema.properties;
+    if (single) return { ...convert(parts[0], depth + 1), ...kept };
+    if (parts.length > 0 && (schema.type ?? 'object') === 'object')
+      return convert(objectSchema(schema, root), depth + 1);
 
     const type = typeof schema.type === 'string' ? schema.type : schema.properties ? 'object' : undefined;
     if (type === 'array')

@@ -3,9 +3,6 @@ import { cutText, oneLine } from '../basics/index.js';
 export const MAX_HEADLINE = 100;
 export const MAX_NEXT_STEP = 300;
 
-/** A line longer than this is read only so far, which also bounds the work of the patterns below. */
-const LINE_READ = 2000;
-
 const HEADING = /^#{1,6} +(.+)/;
 const BOLD_LEAD = /^(\*\*|__)(.+?)\1(.*)/;
 /** A heading or lead that names a part of the note, and says nothing of the incident. */
@@ -28,7 +25,7 @@ export interface NoteSummary {
 
 /** The headline and next step, as given or else read from the note, within their limits. The note keeps them whole. */
 export function summarizeNote(note: string, given: { headline?: string; next_step?: string }): NoteSummary {
-  const lines = note.split('\n').map((line) => oneLine(line.slice(0, LINE_READ)));
+  const lines = note.split('\n').map(oneLine);
   const headline = oneLine(given.headline ?? '');
   const nextStep = oneLine(given.next_step ?? '');
   const lost = (text: string, limit: number): boolean => text.length > limit && !oneLine(note).includes(text);

@@ -8,7 +8,7 @@ import {
   MINUTE,
   sourcesOfProjects,
 } from '#libs/contracts';
-import { Evidence, quoteBlock, quoteName, selectorOf, type Wake } from '#libs/evidence';
+import { Evidence, quoteBlock, quoteName, selectorOf } from '#libs/evidence';
 import { Database, Finding, Firing, OnDemand, type Run } from '#libs/store';
 
 /** Left for what the loop adds to the first message. */
@@ -19,7 +19,6 @@ export interface Opening {
   text: string;
   event_ids: number[];
   brief: Brief;
-  firing?: Wake;
 }
 
 /** Writes a run's first message. */
@@ -52,7 +51,7 @@ export class Briefing {
         maxLength: length - lead.length,
       },
     );
-    return { text: lead + brief.text, event_ids: [...brief.ids, ...(handed?.ids ?? [])], brief, firing };
+    return { text: lead + brief.text, event_ids: [...brief.ids, ...(handed?.ids ?? [])], brief };
   }
 
   private async handedOver(run: Run, limit: number): Promise<{ text: string; ids: number[] }> {

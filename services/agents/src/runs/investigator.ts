@@ -12,7 +12,16 @@ import {
   systemPrompt,
   type Tool,
 } from '#libs/agent-loop';
-import { type Agent, agentsWokenBy, type Catalog, type Provider, skillsOfProjects } from '#libs/contracts';
+import {
+  type Agent,
+  agentsWokenBy,
+  type Catalog,
+  type Provider,
+  RULES_PROVIDER,
+  skillsOfProjects,
+  summarizeNote,
+} from '#libs/contracts';
+import { findingFromBrief } from '#libs/evidence';
 import { Config, log } from '#libs/platform';
 import { budgetCap, type Cap, Database, ProviderStore, type Run } from '#libs/store';
 import { Briefing } from './briefing.js';
@@ -52,6 +61,7 @@ export class Investigator {
     const refused = journal.steps.length === 0 && (await this.reasonNotToStart(catalog, agent, run));
     if (refused) return refused;
 
+    if (agent.provider === RULES_PROVIDER) return this.byRules(catalog, agent, journal);
     const provider = await this.providers.find(this.config, agent.provider);
     if (provider) return this.withModel(catalog, agent, provider, journal, signals);
     const error = noProvider(agent.provider || this.config.model_provider);
@@ -67,6 +77,24 @@ export class Investigator {
     }
     const cap = await budgetCap(this.database, agent);
     return cap && { status: 'capped', ...cap };
+  }
+
+  /** The finding that the brief alone supports. */
+  private async byRules(catalog: Catalog, agent: Agent, journal: RunJournal): Promise<Halt> {
+    const { text, event_ids, brief } = await this.briefing.open(catalog, journal.run);
+    journal.note({ provider: RULES_PROVIDER });
+    await journal.append({ kind: 'brief', system: '', text, event_ids });
+    const { since_at, what_changed, likely_cause, ...found } = findingFromBrief(brief, journal.run.key);
+    const verdict = agent.verdicts[0]?.verdict ?? null;
+    const details = {
+      since: since_at?.toISOString(),
+      what_changed: what_changed ?? undefined,
+      likely_cause: likely_cause ?? undefined,
+    };
+    return {
+      status: 'ok',
+      conclusion: { ...found, ...summarizeNote(found.note, found), ...details, outcome: 'finding', verdict },
+    };
   }
 
   private async withModel(
@@ -89,12 +117,11 @@ export class Investigator {
       const rules = rulesFor(agent, run);
       if (journal.steps.length === 0) {
         const system = systemPrompt(agent.prompt, rules, skillsOfProjects(catalog, run.projects));
-        const { text, event_ids, brief } = await this.briefing.open(
+        const { text, event_ids } = await this.briefing.open(
           catalog,
           run,
           roomForBrief(provider, system, kit.tools, rules),
         );
-        void brief;
         await journal.append({ kind: 'brief', system, text, event_ids });
       }
       const model = new PatientModel(new ProviderModel(provider, labels.model), labels, run.id, kit.redact);

@@ -26,6 +26,18 @@ const spend = new Counter({
   labelNames,
 });
 
+/** Undefined when the request should not be tried again. */
+export function waitBeforeRetry(error: ModelError, attempts: number, elapsedMs: number): number | undefined {
+  const backOff = FIRST_WAIT_MS * 2 ** (attempts - 1) * (0.75 + Math.random() / 4);
+  const waitMs = Math.max(parseRetryAfter(error.retryAfter) ?? 0, backOff);
+  return error.transient && attempts < ATTEMPTS && elapsedMs + waitMs <= PATIENCE_MS ? waitMs : undefined;
+}
+
+function gaveUp({ retryAfter }: ModelError, attempts: number): string {
+  const asked = parseRetryAfter(retryAfter);
+  return `gave up after ${plural(attempts, 'attempt')}${asked ? `, asked to wait ${formatDuration(asked)}` : ''}`;
+}
+
 /** Retries what may pass, within bounds, and counts every attempt. */
 export class PatientModel implements Model {
   constructor(
@@ -36,7 +48,7 @@ export class PatientModel implements Model {
   ) {}
 
   async ask(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
-    const deadline = Date.now() + PATIENCE_MS;
+    const started = Date.now();
     for (let attempt = 1; ; attempt++) {
       try {
         return this.counted(await this.inner.ask(request, signal));
@@ -44,14 +56,9 @@ export class PatientModel implements Model {
         if (signal.aborted || !(error instanceof ModelError)) throw error;
         calls.inc({ ...this.labels, outcome: 'error' });
         const reason = this.redact(error.message);
-        if (!error.transient) throw new ModelError(reason);
-        const backOff = FIRST_WAIT_MS * 2 ** (attempt - 1) * (0.75 + Math.random() / 4);
-        const asked = parseRetryAfter(error.retryAfter) ?? 0;
-        const waitMs = Math.max(asked, backOff);
-        if (attempt === ATTEMPTS || Date.now() + waitMs > deadline) {
-          const wait = asked > 0 ? `, asked to wait ${formatDuration(asked)}` : '';
-          throw new ModelError(`${reason} (gave up after ${plural(attempt, 'attempt')}${wait})`);
-        }
+        const waitMs = waitBeforeRetry(error, attempt, Date.now() - started);
+        if (waitMs === undefined)
+          throw new ModelError(error.transient ? `${reason} (${gaveUp(error, attempt)})` : reason);
         log.warn({ run_id: this.runId, attempt, wait_ms: Math.round(waitMs) }, reason);
         await sleep(waitMs, undefined, { signal });
       }
