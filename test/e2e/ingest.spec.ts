@@ -113,6 +113,13 @@ describe('access', () => {
     expect(await app.get('/metrics')).toMatch(/firstlook_ingest_refused_total{reason="unauthorized"} 3/);
   });
 
+  test("a stranger's body is not read", async () => {
+    const broken = { 'content-encoding': 'gzip' };
+    expect([await statusOf(stranger(), 'app', broken), await statusOf(stranger(), 'key-of-the-app', broken)]).toEqual([
+      401, 400,
+    ]);
+  });
+
   test('only an admin bypasses a cooldown', async () => {
     const bypass = { 'x-tares-bypass-cooldown': 'true' };
     expect([await statusOf(stranger(), 'key-of-the-app', bypass), await statusOf(app, 'app', bypass)]).toEqual([

@@ -3,7 +3,7 @@ import { resourceFromAttributes } from '@opentelemetry/resources';
 import { ProtobufLogsSerializer } from '@opentelemetry/otlp-transformer';
 import kafkajs from 'kafkajs';
 import pg from 'pg';
-import { openKafka } from '#libs/connectors';
+import { kafka } from '#libs/connectors';
 import { useInstance } from '#test/instance';
 import { KAFKA, KafkaBroker } from '#test/kafka';
 import { describeWith } from '#test/programs';
@@ -48,6 +48,9 @@ describeWith([KAFKA, 'openssl'], 'Q2: on a Kafka 4 broker', () => {
     for (const [index, compression] of ['gzip', 'snappy', 'lz4', 'zstd'].entries()) {
       await broker.produce('codecs', numbered(5000, index * 5000), { compression });
     }
+    expect(await kafka.check(kafka.config.parse({ brokers: broker.address, topics: 'codecs' }))).toContain(
+      '20,000 records',
+    );
     await follow('codecs');
     expect(await numbersOf('codecs', 20_000)).toEqual(range(20_000));
   });
@@ -116,13 +119,28 @@ describeWith([KAFKA, 'openssl'], 'Q2: on a Kafka 4 broker', () => {
     for (const name of ['plain', 'scram', 'refused', 'absent']) await app.call('DELETE', `/api/sources/${name}`);
   });
 
-  test('the producer writes records that a consumer reads', async () => {
-    await broker.createTopic('produced');
-    const client = await openKafka({ brokers: [broker.address] });
-    await client.produce('produced', 'db-1', '{"n": 7}');
-    await client.close();
-    await follow('produced', { key_field: 'kafka.key' });
-    expect(await stored('produced', 1)).toMatchObject([{ key: 'db-1', text: '7' }]);
+  test('a record wakes an agent, whose finding is published to a topic', async () => {
+    await broker.createTopic('published');
+    await broker.createTopic('pages');
+    await follow('published', { key_field: 'kafka.key', text_template: '{event} by {agent}' });
+    await follow('pages', { key_field: 'kafka.key' });
+    await app.apply({
+      triggers: [
+        { name: 'paged', sources: ['pages'], condition: { aggregate: 'count', predicate: '> 0', window: '5m' } },
+      ],
+      agents: [
+        {
+          name: 'publisher',
+          trigger: 'paged',
+          enabled: true,
+          provider: 'rules',
+          prompt: 'Look.',
+          kafka: { brokers: broker.address, topic: 'published' },
+        },
+      ],
+    });
+    await broker.produce('pages', [{ key: 'db-1', value: { n: 1 } }]);
+    expect(await stored('published', 1)).toMatchObject([{ key: 'db-1', text: 'finding by publisher' }]);
   });
 
   test('Q3: a commit that outlasts the session shows as lag, and starts no rebalance', async () => {

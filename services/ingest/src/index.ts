@@ -6,8 +6,16 @@ import { OtlpModule } from './otlp/otlp.module.js';
 import { PollingModule } from './polling/polling.module.js';
 import { PushModule } from './push/push.module.js';
 import { countRefusals } from './push/refusals.js';
+import { refuseStrangersEarly } from './push/strangers.js';
 
 @Module({ imports: [PushModule, OtlpModule, HeartbeatsModule, KafkaModule, PollingModule] })
 class IngestModule {}
 
-export const service: Service = { module: IngestModule, usesDatabase: true, prepare: countRefusals };
+export const service: Service = {
+  module: IngestModule,
+  usesDatabase: true,
+  prepare: (app) => {
+    refuseStrangersEarly(app);
+    countRefusals(app);
+  },
+};

@@ -19,6 +19,8 @@ export interface Connector<Config = unknown> {
   description: string;
   /** The source's `config`, without `labels`: a strict object, which may be refined but not transformed. */
   config: z.ZodType<Config>;
+  /** For a connector that is not polled: tries the settings out, stores nothing, and says what it found. */
+  check?(config: Config): Promise<string>;
 }
 
 /** One value of a body: the whole of it, a member of its array, or one of its lines. */

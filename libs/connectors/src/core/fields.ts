@@ -1,4 +1,12 @@
+import { LRUCache } from 'lru-cache';
+
 export const UNKNOWN_KEY = 'unknown';
+
+/** A dotted name cut at each of its dots. Kept, because a string that was just cut is slow to look up. */
+const splits = new LRUCache<string, [head: string, rest: string][]>({
+  max: 5000,
+  memoMethod: (name) => [...name.matchAll(/\./g)].map(({ index }) => [name.slice(0, index), name.slice(index + 1)]),
+});
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -9,9 +17,9 @@ export function fieldAt(fields: unknown, name: string): unknown {
   if (typeof fields !== 'object' || fields === null) return undefined;
   const holder = fields as Record<string, unknown>;
   if (Object.hasOwn(holder, name)) return holder[name];
-  for (let dot = name.indexOf('.'); dot > 0; dot = name.indexOf('.', dot + 1)) {
-    const head = name.slice(0, dot);
-    const found = Object.hasOwn(holder, head) ? fieldAt(holder[head], name.slice(dot + 1)) : undefined;
+  if (!name.includes('.')) return undefined;
+  for (const [head, rest] of splits.memo(name)) {
+    const found = Object.hasOwn(holder, head) ? fieldAt(holder[head], rest) : undefined;
     if (found !== undefined) return found;
   }
   return undefined;

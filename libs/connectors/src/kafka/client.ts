@@ -1,4 +1,5 @@
 // All that Firstlook asks of kafkajs, which is no longer maintained. Another client would replace this file alone.
+import { createRequire } from 'node:module';
 import kafkajs, { type Admin, type EachBatchPayload, type Producer, type SASLOptions } from 'kafkajs';
 import { type KafkaConnection, SECOND } from '#libs/contracts';
 import { unlz4, unsnappy, unzstd } from './codecs.js';
@@ -8,6 +9,14 @@ const { CompressionCodecs, CompressionTypes, Kafka, logLevel, Partitioners } = k
 CompressionCodecs[CompressionTypes.Snappy] = () => ({ decompress: unsnappy });
 CompressionCodecs[CompressionTypes.LZ4] = () => ({ decompress: unlz4 });
 CompressionCodecs[CompressionTypes.ZSTD] = () => ({ decompress: unzstd });
+
+// With nothing to send, kafkajs 2.2.4 still checks each connection's queue every millisecond, for ever.
+type RequestQueue = { pending: unknown[]; scheduleCheckPendingRequests: (this: RequestQueue) => void };
+const queue = createRequire(import.meta.url)('kafkajs/src/network/requestQueue') as { prototype: RequestQueue };
+const scheduleCheck = queue.prototype.scheduleCheckPendingRequests;
+queue.prototype.scheduleCheckPendingRequests = function (): void {
+  if (this.pending.length > 0) scheduleCheck.call(this);
+};
 
 /** How long the partitions of a killed replica wait for another. */
 const SESSION_MS = 10 * SECOND;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { commaList, type KafkaConnection, kafkaConnectionSchema, kafkaTopicSchema } from '#libs/contracts';
+import { commaList, type KafkaConnection, kafkaConnectionSchema, kafkaTopicSchema, plural } from '#libs/contracts';
 import type { Connector } from '../core/index.js';
 import { mappingSchema } from '../push/webhook/webhook.js';
-import type { KafkaClient } from './types.js';
+import type { KafkaClient, PartitionEnds } from './types.js';
 
 const config = z.strictObject({
   ...kafkaConnectionSchema.shape,
@@ -27,6 +27,17 @@ export const kafka: Connector<KafkaConfig> = {
   mode: 'stream',
   description: 'Records of Kafka topics, each stored once: JSON, text, alerts or OpenTelemetry.',
   config,
+  async check(settings): Promise<string> {
+    const client = await openKafka(settings);
+    try {
+      const partitions: PartitionEnds[] = [];
+      for (const topic of settings.topics) partitions.push(...(await client.ends(topic)));
+      const records = partitions.reduce((sum, { low, high }) => sum + high - low, 0);
+      return `The brokers hold ${plural(records, 'record')} in ${plural(partitions.length, 'partition')}.`;
+    } finally {
+      await client.close();
+    }
+  },
 };
 
 /** Connects on first use. The client library is loaded only where Kafka is used. */

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import copyStreams from 'pg-copy-streams';
+import { HOUR, MINUTE, SECOND } from '#libs/contracts';
 import type { Transaction } from '../database/index.js';
 import { patternId } from '../evidence/pattern-id.js';
 import type { BoundedEvent } from './bounds.js';
@@ -26,10 +27,11 @@ export async function copyEvents(
 
 function* chunks(events: BoundedEvent[], now: number): Generator<string> {
   const received = new Date(now).toISOString();
+  const stampOf = stamper();
   let chunk = '';
   for (const { id, at, source, kind, key, type, labels, numbers, span, project, text, payload } of events) {
     chunk +=
-      `${id}\t${at === now ? received : new Date(at).toISOString()}\t${received}\t${patternId(text)}\t` +
+      `${id}\t${at === now ? received : stampOf(at)}\t${received}\t${patternId(text)}\t` +
       `${source}\t${kind}\t${cell(key)}\t${cell(type)}\t` +
       `${jsonCell(JSON.stringify(labels))}\t${numbers ? jsonCell(JSON.stringify(numbers)) : NULL}\t` +
       `${cell(span?.traceId)}\t${cell(span?.spanId)}\t${cell(span?.parentId)}\t${cell(project)}\t` +
@@ -39,6 +41,18 @@ function* chunks(events: BoundedEvent[], now: number): Generator<string> {
     chunk = '';
   }
   if (chunk) yield chunk;
+}
+
+/** `toISOString` costs as much as the rest of a row, and a batch's times share a few hours. */
+function stamper(): (ms: number) => string {
+  const hours = new Map<number, string>();
+  return (ms) => {
+    const within = ms % HOUR;
+    let hour = hours.get(ms - within);
+    if (!hour) hours.set(ms - within, (hour = new Date(ms).toISOString().slice(0, 13)));
+    const fraction = String(SECOND + (within % SECOND)).slice(1);
+    return `${hour}:${Math.floor(within / MINUTE)}:${Math.floor(within / SECOND) % 60}.${fraction}Z`;
+  };
 }
 
 /** Half a surrogate pair needs no care here: it becomes U+FFFD on its way to UTF-8. */

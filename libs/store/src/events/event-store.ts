@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { cleanJson, KEPT_KINDS, type NewEvent } from '#libs/contracts';
 import type { Transaction } from '../database/index.js';
+import { forgetSource } from '../evidence/forget-source.js';
 import { followAlerts, saveAlerts } from './alerts.js';
 import { bounded } from './bounds.js';
 import { claimEvents } from './claims.js';
@@ -53,9 +54,10 @@ export class EventStore {
 
   /** Deletes a source's events, and all that is remembered about them. */
   async purge(tx: Transaction, source: string): Promise<void> {
-    for (const table of ['signals', 'kept_events', 'alerts', 'claims', 'dead_letters']) {
+    for (const table of ['signals', 'kept_events', 'alerts', 'claims', 'kafka_offsets', 'dead_letters']) {
       await tx.query(`delete from ${table} where source = $1`, [source]);
     }
+    await forgetSource(tx, source);
   }
 }
 

@@ -23,9 +23,11 @@ export const eventsMigration = sqlMigration(
     payload text not null
   ) partition by range (ingested_at);
   create index signals_by_id on signals (id);
-  create index signals_by_key on signals (key, at);
+  create index signals_by_key on signals (key, source, at);
   create index signals_by_source on signals (source, at);
   create index signals_by_label on signals using gin (labels jsonb_path_ops);
+  create index signals_changes on signals (at)
+  where lower(type) in ('deploy', 'rollout', 'commit', 'pull_request', 'config', 'flag');
 
   create table kept_events (like signals including indexes);
   create view events as select * from signals union all select * from kept_events;

@@ -15,7 +15,7 @@ interface Part {
 }
 
 /** A compressed batch may hold far more than one commit should. */
-const EVENTS_PER_COMMIT = 5000;
+const EVENTS_PER_COMMIT = 2000;
 const LETTERS_PER_COMMIT = 1000;
 
 const deadLetters = new Counter({

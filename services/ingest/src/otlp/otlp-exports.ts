@@ -3,7 +3,7 @@ import { type Headers, otlpProtobufReader, type OtlpSignal, readOtlpJson } from 
 import { type Caller, type Catalog, labelSpecSchema, Problem, type Source } from '#libs/contracts';
 import { CatalogStore } from '#libs/store';
 import { Intake } from '../intake/intake.js';
-import { assertMayIngest, Gate } from '../push/gate.js';
+import { assertMayIngest, Gate, sourceHeaderOf } from '../push/gate.js';
 
 export interface OtlpExport {
   signal: OtlpSignal;
@@ -33,8 +33,8 @@ export class OtlpExports {
   ) {}
 
   async receive({ signal, encoding, body, headers, caller, key }: OtlpExport): Promise<void> {
-    const named = key ?? (headers['x-firstlook-source'] ?? headers['x-tares-source'])?.toString();
-    const source = await this.gate.admit(named || (await this.onlySource(caller)).name, caller);
+    const named = key ?? sourceHeaderOf(headers);
+    const source = await this.gate.admit(named ?? (await this.onlySource(caller)).name, caller);
     if (source.connector !== 'otlp') throw new Problem(400, `The source "${source.name}" is not an otlp source.`);
     this.intake.assertOpen();
     const read = encoding === 'json' ? readOtlpJson : await otlpProtobufReader();

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { configOf, connectors, type Signing, takesPosts } from '#libs/connectors';
+import { configOf, connectors, type Headers, type Signing, takesPosts } from '#libs/connectors';
 import { type Caller, type Catalog, mayUse, Problem, type Source } from '#libs/contracts';
 import { CatalogStore } from '#libs/store';
 
@@ -46,4 +46,9 @@ export function assertMayIngest(caller: Caller | undefined): void {
 export function signingOf(source: Source): Signing | undefined {
   const connector = connectors.get(source.connector);
   return takesPosts(connector) ? connector.signing?.(configOf(connector, source)) : undefined;
+}
+
+/** How an OTLP exporter names its source, or gives its ingest key. */
+export function sourceHeaderOf(headers: Headers): string | undefined {
+  return (headers['x-firstlook-source'] ?? headers['x-tares-source'])?.toString() || undefined;
 }

@@ -1,6 +1,8 @@
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Counter } from 'prom-client';
 
+export const INGEST_PATHS = /^\/(ingest|v1|ping)\//;
+
 const REASONS = new Map([
   [401, 'unauthorized'],
   [403, 'unauthorized'],
@@ -28,7 +30,7 @@ export function countRefusals(app: NestFastifyApplication): void {
     .getHttpAdapter()
     .getInstance()
     .addHook('onResponse', (request, reply, done) => {
-      if (reply.statusCode >= 400 && /^\/(ingest|v1|ping)\//.test(request.url)) countRefusal(reply.statusCode);
+      if (reply.statusCode >= 400 && INGEST_PATHS.test(request.url)) countRefusal(reply.statusCode);
       done();
     });
 }
