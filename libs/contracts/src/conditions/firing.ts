@@ -4,6 +4,9 @@ import { timeSchema } from '../basics/index.js';
 export const firingKindSchema = z.enum(['threshold', 'absence', 'missed', 'forecast', 'schedule', 'stale_source']);
 export type FiringKind = z.infer<typeof firingKindSchema>;
 
+/** How `cleared_why` starts when an episode was ended without any recovery. */
+export const NO_LONGER_WATCHED = 'It is no longer watched';
+
 const labels = z.record(z.string(), z.string());
 
 export const firingSchema = z

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { NO_LONGER_WATCHED } from '#libs/contracts';
 import type { Sql, Transaction } from '../database/index.js';
 import { clearEpisodes } from './firings.js';
 
@@ -92,7 +93,7 @@ export async function dropOtherWatches(tx: Transaction, watches: string[], catal
      select episode from dropped where episode is not null`,
     [watches, catalogVersion],
   );
-  const why = 'It is no longer watched: its trigger or source was changed or deleted.';
+  const why = `${NO_LONGER_WATCHED}: its trigger was changed or deleted.`;
   const clearings = rows.map(({ episode }) => ({ episode, at: new Date(), why }));
   await clearEpisodes(tx, clearings);
   return clearings.map(({ episode }) => episode);

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { readSource, STALE_WATCH, staleRuleOf } from '#libs/conditions';
+import { NO_LONGER_WATCHED } from '#libs/contracts';
 import { Database, loadStates } from '#libs/store';
 import { Ledger } from '../firing/ledger.js';
 import { Recorder } from '../firing/recorder.js';
@@ -26,7 +27,7 @@ export class StaleSources {
       if (status) {
         const observation = { reading: readSource(name, status), at: Date.now(), fresh: false };
         await ledger.apply({ id: name, key: name, labels: {} }, observation, { sql: this.database, catalog, hearing });
-      } else ledger.close(states[0]!, `The source ${name} was deleted.`);
+      } else ledger.close(states[0]!, `${NO_LONGER_WATCHED}: the source was deleted.`);
       all.push(ledger.takeResults());
     }
     await this.recorder.record(all);

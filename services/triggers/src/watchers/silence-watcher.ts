@@ -1,5 +1,5 @@
 import { bareSeries, FAILED_HEARTBEAT, heardTime, lastHeard, LATENESS, type Silence } from '#libs/conditions';
-import { MINUTE, type Stamped, type Trigger } from '#libs/contracts';
+import { MINUTE, NO_LONGER_WATCHED, type Stamped, type Trigger } from '#libs/contracts';
 import type { Series, SeriesState, Sql } from '#libs/store';
 import type { Batch } from '../commits/batch.js';
 import type { Commit, Turn } from '../commits/outbox.js';
@@ -42,7 +42,8 @@ export class SilenceWatcher implements Watcher {
     }
     const expected = new Set(silence.expected);
     for (const state of ledger.states.values()) {
-      if (isAwaited(state) && !expected.has(state.key)) ledger.close(state, 'It is no longer expected.');
+      if (isAwaited(state) && !expected.has(state.key))
+        ledger.close(state, `${NO_LONGER_WATCHED}: it was taken off \`expect\`.`);
     }
     return watcher;
   }

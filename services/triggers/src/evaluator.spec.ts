@@ -1,0 +1,278 @@
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, jest, test } from '@jest/globals';
+import fc from 'fast-check';
+import { DAY, HOUR, MINUTE, parsePredicate, satisfies, SECOND, triggerSchema } from '#libs/contracts';
+import { RedisConnections } from '#libs/platform';
+import { CatalogStore, Database, EventStore } from '#libs/store';
+import { useContext } from '#test/context';
+import { describeWith } from '#test/programs';
+import { RedisServer } from '#test/redis';
+import { until } from '#test/wait';
+import { Ears } from './clocks/ears.js';
+import { Schedules } from './clocks/schedules.js';
+import { Evaluator } from './evaluator.js';
+import { CooldownLocks } from './firing/cooldown-locks.js';
+import { Recorder } from './firing/recorder.js';
+
+const PAGE = { aggregate: 'sum', field: 'value', predicate: '> 0', window: '1m' };
+
+// The clock is the test's, and starts well after this process did.
+let now = Date.now() + HOUR;
+beforeEach(() => void jest.spyOn(Date, 'now').mockImplementation(() => now));
+afterEach(() => void jest.restoreAllMocks());
+
+/** The triggers service without its loops, so that a test decides when turns are taken, and by which replica. */
+function useService(env = {}) {
+  const { get } = useContext({ providers: [CooldownLocks, Ears, Recorder, Schedules], env });
+  let count = 0;
+  const replica = () => new Evaluator(get(Database), get(CatalogStore), get(Ears), get(Recorder));
+  return {
+    get,
+    replica,
+    /** Replaces the trigger of the test before. */
+    async watch(condition, fields = {}) {
+      const name = `t${++count}`;
+      const spec = triggerSchema.parse({ name, sources: [name], condition, cooldown: '1h', ...fields });
+      await get(CatalogStore).edit(() => [
+        { section: 'triggers', name: `t${count - 1}` },
+        { section: 'triggers', name, spec },
+      ]);
+      const event = { source: name, kind: 'log', key: 'db-1', type: 'log', text: '', labels: {}, payload: '{}' };
+      const append = (tx, events) =>
+        get(EventStore).append(
+          tx,
+          events.map(({ value = 1, ...given }) => ({ ...event, numbers: { value }, ...given })),
+        );
+      return {
+        append,
+        send: (...events) => get(Database).transaction((tx) => append(tx, events)),
+        firings: () => get(Database).query('select * from firings where trigger = $1 order by seq', [name]),
+      };
+    },
+  };
+}
+
+function testCooldowns({ watch, replica }, disturb = async () => {}) {
+  test('two replicas that both believe they are the owner fire once between them', async () => {
+    const { send, firings } = await watch(PAGE);
+    const replicas = [replica(), replica()];
+    for (const key of ['a', 'b', 'a', 'b']) {
+      await send({ key });
+      await Promise.all(replicas.map((each) => each.pass()));
+      await disturb();
+    }
+    await replicas[0].pass();
+    expect((await firings()).map(({ key }) => key)).toEqual(['a', 'b']);
+  });
+
+  test('T2: a cooldown outlives a restart, and ends on time', async () => {
+    const { send, firings } = await watch(PAGE, { cooldown: '30m' });
+    for (const [minutes, expected] of [
+      [0, 1],
+      [2, 1],
+      [27, 1],
+      [1, 2],
+    ]) {
+      now += minutes * MINUTE;
+      await send({});
+      await replica().pass();
+      await disturb();
+      expect(await firings()).toHaveLength(expected);
+    }
+  });
+}
+
+describe('on PostgreSQL alone', () => {
+  const service = useService();
+  const { get, watch, replica } = service;
+  testCooldowns(service);
+
+  test('however commits fall into turns and restarts, a threshold fires at just those that meet it', async () => {
+    const FIGURES = {
+      count: (values) => values.length,
+      sum: (values) => values.reduce((a, b) => a + b),
+      avg: (values) => FIGURES.sum(values) / values.length,
+      min: (values) => Math.min(...values),
+      p50: (values) => values.toSorted((a, b) => a - b)[Math.ceil(values.length / 2) - 1],
+    };
+    const events = fc.array(fc.record({ key: fc.constantFrom('a', 'b'), value: fc.integer({ min: -2, max: 6 }) }), {
+      minLength: 1,
+      maxLength: 3,
+    });
+    const commit = fc.record({
+      wait: fc.constantFrom(1, 900, 20_000, 45_000),
+      events,
+      then: fc.constantFrom('wait', 'turn', 'turn', 'restart'),
+    });
+    const conditions = fc.record({
+      aggregate: fc.constantFrom(...Object.keys(FIGURES)),
+      predicate: fc.constantFrom('> 3', '>= 4', '== 2'),
+    });
+    await fc.assert(
+      fc.asyncProperty(conditions, fc.array(commit, { minLength: 6, maxLength: 10 }), async (condition, commits) => {
+        const { send, firings } = await watch({ ...PAGE, ...condition }, { cooldown: '0s' });
+        const [sent, expected] = [[], []];
+        let evaluator = replica();
+        for (const { wait, events, then } of commits) {
+          now += wait;
+          await send(...events);
+          sent.push(...events.map((event) => ({ ...event, at: now })));
+          for (const key of new Set(events.map((event) => event.key))) {
+            const values = sent
+              .filter((event) => event.key === key && event.at > now - MINUTE)
+              .map(({ value }) => value);
+            if (satisfies(parsePredicate(condition.predicate), FIGURES[condition.aggregate](values)))
+              expected.push(`${key} ${now}`);
+          }
+          if (then === 'restart') evaluator = replica();
+          if (then !== 'wait') await evaluator.pass();
+        }
+        await evaluator.pass();
+        expect((await firings()).map(({ key, signal_at }) => `${key} ${+signal_at}`).sort()).toEqual(expected.sort());
+      }),
+      { seed: 6, numRuns: 40 },
+    );
+  });
+
+  test('a backlog is judged as of when it was committed', async () => {
+    const { send, firings } = await watch({ ...PAGE, aggregate: 'avg', predicate: '> 500' });
+    const signalAt = now;
+    await send({ value: 900 });
+    await send({ value: 0 }, { value: 0 });
+    now += HOUR;
+    await replica().pass();
+    expect(await firings()).toMatchObject([
+      { value: 900, signal_at: new Date(signalAt), cleared_why: expect.stringContaining('300') },
+    ]);
+  });
+
+  test('an alert that came and went during a backlog still fires', async () => {
+    const { send, firings } = await watch({ aggregate: 'count', predicate: '> 0', window: '1m' });
+    const startsAt = now - HOUR;
+    const alert = (status, at) => ({
+      kind: 'alert',
+      at,
+      labels: { status },
+      alert: { fingerprint: 'f', startsAt, status },
+    });
+    await send(alert('firing', startsAt));
+    now += 10 * MINUTE;
+    await send(alert('resolved', now));
+    await replica().pass();
+    expect(await firings()).toMatchObject([{ value: 1, cleared_at: new Date(now) }]);
+  });
+
+  test('ids that commit out of order are all counted', async () => {
+    const { append, send, firings } = await watch({ ...PAGE, predicate: '>= 3' });
+    const evaluator = replica();
+    await send({});
+    await get(Database).transaction(async (tx) => {
+      await append(tx, [{}]);
+      await send({});
+      await evaluator.pass();
+    });
+    await evaluator.pass();
+    expect(await firings()).toMatchObject([{ value: 3 }]);
+  });
+
+  test('a busy entity costs no exact query while its running score is sure', async () => {
+    const { send, firings } = await watch({ ...PAGE, aggregate: 'avg', predicate: '> 300' });
+    const evaluator = replica();
+    const read = jest.spyOn(get(Database), 'query');
+    const exactQueries = () => read.mock.calls.filter(([text]) => text.includes('as measured')).length;
+    const flood = async (low, high) => {
+      for (let turn = 0; turn < 12; turn++, now += 7 * SECOND) {
+        await send(...Array.from({ length: 50 }, (_, i) => ({ value: i % 2 ? low : high })));
+        await evaluator.pass();
+      }
+    };
+    await flood(0, 400);
+    expect(exactQueries()).toBe(0);
+    await flood(200, 9000);
+    expect([exactQueries(), (await firings()).length]).toEqual([1, 1]);
+  });
+
+  test('T6: a nightly job is not missed through the clock changes, and is when it stops', async () => {
+    const { send, firings } = await watch({ cron: '30 2 * * *', timezone: 'Europe/Berlin', grace: '30m' });
+    const evaluator = replica();
+    const autumn = (day, time) => Date.parse(`2043-10-${day}T${time}Z`);
+    for (const run of [autumn(23, '00:40'), autumn(24, '00:40'), autumn(25, '00:40'), autumn(26, '01:40')]) {
+      now = run - MINUTE;
+      await evaluator.pass();
+      now = run;
+      await send({});
+      await evaluator.pass();
+    }
+    now = autumn(27, '01:59');
+    await replica().pass();
+    expect(await firings()).toEqual([]);
+    now = autumn(27, '02:00');
+    await replica().pass();
+    expect(await firings()).toMatchObject([
+      { kind: 'missed', why: expect.stringContaining('due at 2043-10-27T01:30:00Z') },
+    ]);
+  });
+
+  test('a sign of life that was never stored is found again after a restart', async () => {
+    const { send, firings } = await watch({ absent_for: '5m' });
+    const evaluator = replica();
+    now = Math.ceil(now / DAY) * DAY;
+    for (const minutes of [1, 4, 4]) {
+      now += minutes * MINUTE;
+      await send({});
+      await evaluator.pass();
+    }
+    for (const [minutes, expected] of [
+      [4, 0],
+      [1, 1],
+      [60, 1],
+    ]) {
+      now += minutes * MINUTE;
+      await replica().pass();
+      expect(await firings()).toHaveLength(expected);
+    }
+  });
+
+  test('a schedule fires once an interval however many replicas look, and once for any that were missed', async () => {
+    const { firings } = await watch({ every: '10m' });
+    for (const [minutes, expected] of [
+      [0, 1],
+      [9, 1],
+      [1, 2],
+      [52, 3],
+      [7, 3],
+      [1, 4],
+    ]) {
+      now += minutes * MINUTE;
+      await Promise.all([get(Schedules).pass(), get(Schedules).pass()]);
+      expect(await firings()).toHaveLength(expected);
+    }
+  });
+});
+
+describeWith(['redis-server'], 'with Redis', () => {
+  const [redis, env] = [new RedisServer(), {}];
+  beforeAll(async () => (env.REDIS_URL = (await redis.start()).url));
+  const service = useService(env);
+  beforeAll(() => until('Redis', () => service.get(RedisConnections).failFast.status === 'ready'));
+  afterAll(() => redis.stop());
+  const lockOf = async () => (await redis.command('keys', 'firstlook:cooldown:*'))[0];
+
+  describe('that is flushed all the time', () => testCooldowns(service, () => redis.command('flushall')));
+
+  test('the lock lasts for the cooldown, and a lease that a crash left behind silences nobody', async () => {
+    const { send, firings } = await service.watch(PAGE);
+    await send({});
+    await service.replica().pass();
+    expect(await redis.command('pttl', await lockOf())).toBeGreaterThan(50 * MINUTE);
+    await redis.command('set', await lockOf(), 'lease');
+    now += HOUR;
+    await send({});
+    await service.replica().pass();
+    expect(await firings()).toHaveLength(2);
+  });
+
+  describe('that has gone away', () => {
+    beforeAll(() => redis.stop());
+    testCooldowns(service);
+  });
+});
