@@ -58,7 +58,10 @@ export class AgentViews {
         ...settingsOf(agent),
         ...placeOf(catalog, agent.project),
         ...activity.get(agent.name)!,
-        enabled: own.some((wake) => wake.enabled && (!project || wake.project === project)),
+        enabled:
+          agent.trigger && !project
+            ? agent.enabled
+            : own.some((wake) => wake.enabled && (!project || wake.project === project)),
         projects: [...users].map((name) => projectIdOf(catalog, name)),
         offers_conclude: offersConclude(agent),
         effective_max_rounds: maxRoundsOf(agent),

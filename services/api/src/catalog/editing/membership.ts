@@ -17,8 +17,11 @@ export const SECTION_OF_KIND = {
 /** An entry leaves the default project for the first other one that takes it. Further projects share it. */
 export function join(draft: Draft, project: string, { kind, name }: ProjectObject): void {
   if (kind === 'source') {
-    const others = draft.entries.sources.get(name)?.projects.filter((each) => each !== DEFAULT_PROJECT) ?? [];
-    return draft.patch('sources', name, { projects: [...new Set([...others, project])] });
+    const { projects = [] } = draft.entries.sources.get(name) ?? {};
+    if (projects.includes(project)) return;
+    return draft.patch('sources', name, {
+      projects: [...projects.filter((each) => each !== DEFAULT_PROJECT), project],
+    });
   }
   const entry = draft.entries[SECTION_OF_KIND[kind]].get(name);
   if (!entry || entry.project === project) return;

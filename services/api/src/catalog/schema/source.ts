@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type Connector, connectors, sourceConfigSchema } from '#libs/connectors';
+import { type Connector, connectors, pollingProblems, sourceConfigSchema } from '#libs/connectors';
 import { type Source, sourceSchema } from '#libs/contracts';
 import { choices, type Fault, quoted, validate } from './faults.js';
 import { jsonSchemaOf, type Shape } from './shape.js';
@@ -34,7 +34,9 @@ export function validateSource(given: Fields, shape: Shape): { data?: Source; fa
     ...own.faults,
     ...checked.faults.map(({ path, message }) => ({ path: ['config', ...path], message })),
   ];
-  return { data: own.data && checked.data ? { ...own.data, config: checked.data as Fields } : undefined, faults };
+  if (!own.data || !checked.data) return { faults };
+  const data = { ...own.data, config: checked.data as Fields };
+  return { data, faults: pollingProblems(data) };
 }
 
 function unknownConnector(name: string): string {
