@@ -10,3 +10,8 @@ export function dataFolderPath(given?: string): string {
   // A shell leaves the tilde in `--data-dir=~/x`, and a service manager leaves it everywhere.
   return resolve((given ?? setting('HOME') ?? join('~', '.firstlook')).replace(/^~(?=\/|$)/, homedir));
 }
+
+/** Beside the data folder, so that the demo never touches a user's data. */
+export function demoFolderPath(given?: string): string {
+  return `${dataFolderPath(given)}-demo`;
+}

@@ -1,5 +1,5 @@
 import { findInstance } from '../folder/lock.js';
-import { dataFolderPath, setting } from '../settings.js';
+import { dataFolderPath, demoFolderPath, setting } from '../settings.js';
 
 export interface ClientOptions {
   url?: string;
@@ -25,7 +25,8 @@ export class Api {
     const url = named === undefined ? undefined : baseUrl(named);
     const token = options.token ?? setting('AUTH_TOKEN');
     if (url && token) return new Api(url, token);
-    const local = await findInstance(dataFolderPath(options.dataDir));
+    const local =
+      (await findInstance(dataFolderPath(options.dataDir))) ?? (await findInstance(demoFolderPath(options.dataDir)));
     // The folder's token goes to the folder's instance and to no other address.
     if (local && (!url || sameAddress(url, local.url))) return new Api(local.url, token ?? local.token);
     return url ? new Api(url, token) : undefined;

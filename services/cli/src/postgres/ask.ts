@@ -1,17 +1,27 @@
 import pg from 'pg';
 import { describeError } from '#libs/contracts';
 
-/** The value of one SQL expression, on a connection of its own. */
-export async function askDatabase<Value>(url: string, expression: string): Promise<Value> {
+export async function withConnection<Result>(
+  url: string,
+  work: (client: pg.Client) => Promise<Result>,
+): Promise<Result> {
   const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 10_000 });
   await client.connect().catch((error: unknown) => {
     throw new Error(`Cannot open the database (${describeError(error)}); check DATABASE_URL.`);
   });
   try {
-    return (await client.query<{ value: Value }>(`select ${expression} as value`)).rows[0]!.value;
+    return await work(client);
   } finally {
     await client.end();
   }
+}
+
+/** The value of one SQL expression, on a connection of its own. */
+export async function askDatabase<Value>(url: string, expression: string): Promise<Value> {
+  const { rows } = await withConnection(url, (client) =>
+    client.query<{ value: Value }>(`select ${expression} as value`),
+  );
+  return rows[0]!.value;
 }
 
 export function serverVersion(url: string): Promise<number> {

@@ -16,10 +16,11 @@ export function addServerCommands(program: Command): void {
     .option(...HOST)
     .addOption(dataDirOption())
     .option(...CATALOG)
+    .option('--demo', 'stage three incidents, in a scratch folder beside the data folder')
     .option('--open', 'open the console in a browser')
     .addHelpText(
       'after',
-      examples('up --open', 'up --host 0.0.0.0 --data-dir /var/lib/firstlook --catalog catalog.yaml'),
+      examples('up --demo --open', 'up --host 0.0.0.0 --data-dir /var/lib/firstlook --catalog catalog.yaml'),
     )
     .action(async (options: UpOptions) => (await import('./up.js')).up(options));
 
@@ -39,7 +40,11 @@ export function addServerCommands(program: Command): void {
 
   withInstanceOptions(program.command('mcp'))
     .description('run the MCP gateway alone, in front of an instance')
-    .addOption(new Option('--transport <kind>', 'stdio is for desktop clients').choices(['streamable-http', 'http', 'stdio']).default('streamable-http'))
+    .addOption(
+      new Option('--transport <kind>', 'stdio is for desktop clients')
+        .choices(['streamable-http', 'http', 'stdio'])
+        .default('streamable-http'),
+    )
     .addOption(portOption(8788))
     .option(...HOST)
     .addHelpText('after', examples('mcp --transport stdio', 'mcp --port 8788 --url https://firstlook.example.com'))
