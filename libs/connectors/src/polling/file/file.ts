@@ -7,8 +7,9 @@ import { type Draft, parseTime } from '../../core/index.js';
 import type { Discovery, PollConnector, PollContext, PollPage } from '../poll-connector.js';
 import { absolutePathSchema, allowedFolders } from '../shared/allowed-paths.js';
 import { lineDraft, lineSettings, storedLineFields } from '../shared/log-lines.js';
+import { Folder } from './folder.js';
 import type { LogFile } from './log-file.js';
-import { Folder, type NamedMark } from './rotation.js';
+import { followFiles, type NamedMark } from './rotation.js';
 
 const config = z.strictObject({
   path: absolutePathSchema
@@ -69,7 +70,9 @@ async function poll(settings: Config, before: Cursor | undefined, context: PollC
   }
   try {
     const since = before ? before.since - CLOCK_SLACK : Infinity;
-    const { followed, unreadable: marks } = await folder.follow(before?.marks ?? [], since);
+    const { followed, lost } = await followFiles(folder, before?.marks ?? [], since);
+    // A file that cannot be opened for now keeps its place.
+    const marks = lost.filter(({ path }) => folder.failures.has(path));
     const drafts: Draft[] = [];
     const host = settings.key ?? hostname();
     let [read, more] = [0, false];
@@ -83,7 +86,7 @@ async function poll(settings: Config, before: Cursor | undefined, context: PollC
         if (draft) drafts.push({ ...draft, labels: { host, file: name, ...draft.labels }, at: timeOf(draft) });
       }
     }
-    const failure = folder.failures[0] ?? (followed.length === 0 ? new Error(`no file matches ${settings.path}`) : undefined);
+    const failure = [...folder.failures.values()][0] ?? (followed.length === 0 ? new Error(`no file matches ${settings.path}`) : undefined);
     return { drafts, cursor: { since: more && before ? before.since : now, marks }, more, failure };
   } finally {
     await folder.close();

@@ -32,6 +32,8 @@ function read({ fields: entry, json }: Item): Draft[] {
       text: textAt(entry, 'message')?.trim() || (method ? `${method} ${url} -> ${status_code}` : json),
       labels: level ? { level } : {},
       at: parseTime(entry.timestamp),
+      // A batch that is delivered again has the same entries.
+      dedupeId: entry.id ? json : undefined,
       payload: json,
       fields: { ...entry, ...named },
     },
