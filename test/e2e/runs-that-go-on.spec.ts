@@ -54,7 +54,7 @@ test('on SIGTERM the action in flight finishes and is stored, and the run is han
   await until('the action', () => sent('slow') === 1);
   const stopped = app.child.stop('SIGTERM');
   await until('the drain', () =>
-    app.send('GET', '/health').then(
+    app.send('GET', '/health/ready').then(
       ({ status }) => status !== 200,
       () => true,
     ),

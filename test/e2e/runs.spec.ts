@@ -42,7 +42,7 @@ describe('from a signal to a finding', () => {
     expect(run).toMatchObject({ rounds: 2, tool_calls: 2, input_tokens: 2000, cache_read_input_tokens: 4000 });
     expect(run.cost_usd).toBeCloseTo(2 * (0.003 + 0.0015 + 0.0006), 6);
     expect((await app.get('/api/usage/model')).items).toContainEqual(
-      expect.objectContaining({ agent: agent.name, runs: 1, output_tokens: 200 }),
+      expect.objectContaining({ agent: agent.name, runs: 1, calls: 2, output_tokens: 200 }),
     );
     expect(await app.get('/metrics')).toContain(`tares_agent_runs_total{agent="${agent.name}",status="ok"} 1`);
   });

@@ -67,7 +67,8 @@ export function partialNote(steps: readonly Step[]): string | null {
   return written.filter((text) => typeof text === 'string').findLast((text) => text.trim()) ?? null;
 }
 
-export type Tally = TokenUsage & Pick<RunRecord, 'rounds' | 'tool_calls' | 'external_tools' | 'skills' | 'cost_usd'>;
+export type Tally = TokenUsage &
+  Pick<RunRecord, 'rounds' | 'model_calls' | 'tool_calls' | 'external_tools' | 'skills' | 'cost_usd'>;
 
 /** The figures on a run's record. */
 export function tally(steps: readonly Step[]): Tally {
@@ -79,6 +80,7 @@ export function tally(steps: readonly Step[]): Tally {
   );
   return {
     rounds: roundsUsed(steps),
+    model_calls: replies.length,
     tool_calls: ofKind(steps, 'result').length,
     external_tools: ofKind(steps, 'call').map(({ tool }) => tool),
     skills: [...new Set(loaded.map((call) => String(call.arguments.name).trim()))],

@@ -64,9 +64,9 @@ export function contextNamedIn(message: string): number | undefined {
   return tokens ? Number(tokens) : undefined;
 }
 
-/** Ollama drops what does not fit and still answers 200. Its count of the input gives that away. */
+/** Ollama drops what does not fit, and llama.cpp the tools that a chat template has no place for. Both answer 200. */
 export function truncationWarning(request: ModelRequest, usage: TokenUsage): string | undefined {
   const counted = usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
   if (counted === 0 || counted * MOST_CHARS_PER_TOKEN >= sizeOf(request)) return undefined;
-  return "The model counted far fewer tokens than were sent, so the prompt was probably truncated. Raise the server's context, and set the provider's context_tokens.";
+  return "The model counted far fewer tokens than were sent, so the prompt was probably truncated. Raise the server's context and set the provider's context_tokens, or use a chat template that supports tools.";
 }

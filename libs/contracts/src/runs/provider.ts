@@ -90,17 +90,17 @@ export const tokenUsageSchema = z.object({
 });
 export type TokenUsage = z.infer<typeof tokenUsageSchema>;
 
+const spendSchema = tokenUsageSchema.extend({
+  runs: z.number(),
+  calls: z.number().describe('Replies from a model.'),
+  cost_usd: z.number().nullable().describe('Of the runs whose price is known. Null if there are none.'),
+});
+
 export const modelUsageSchema = z
   .object({
-    items: z.array(
-      tokenUsageSchema.extend({
-        agent: z.string(),
-        provider: z.string(),
-        model: z.string(),
-        runs: z.number(),
-        cost_usd: z.number().nullable().describe('Null where the price is unknown.'),
-      }),
-    ),
+    window_days: z.number(),
+    total: spendSchema,
+    items: z.array(spendSchema.extend({ agent: z.string(), provider: z.string(), model: z.string() })),
   })
   .meta({ id: 'ModelUsage' });
 export type ModelUsage = z.infer<typeof modelUsageSchema>;

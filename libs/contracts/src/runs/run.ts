@@ -59,6 +59,7 @@ export const runSchema = z
     delivery_error: text,
     rounds: z.number(),
     max_rounds: z.number(),
+    model_calls: z.number().describe('Its rounds, and the calls that are not counted as one.'),
     tool_calls: z.number(),
     external_tools: z.array(z.string()).describe('One entry for each external call sent, in order.'),
     skipped_servers: z.array(z.string()),
@@ -75,6 +76,15 @@ export const runSchema = z
   })
   .meta({ id: 'Run' });
 export type RunRecord = z.infer<typeof runSchema>;
+
+export const agentRunSchema = runSchema
+  .extend({
+    handled_at: timeSchema.nullable().describe('When a person took up its finding.'),
+    handled_by: text,
+    practice: z.literal(false).describe('For clients of Tares: Firstlook has no practice runs.'),
+  })
+  .meta({ id: 'AgentRun' });
+export type AgentRun = z.infer<typeof agentRunSchema>;
 
 export const runDetailSchema = runSchema.extend({ steps: z.array(runStepSchema) }).meta({ id: 'RunDetail' });
 export type RunDetail = z.infer<typeof runDetailSchema>;

@@ -23,7 +23,6 @@ export const runsMigration = sqlMigration(
     labels jsonb not null default '{}',
     affected text[] not null default '{}',
     split_off text[] not null default '{}',
-    signs text[] not null default '{}',
 
     status text not null,
     claim int not null default 0,
@@ -51,6 +50,7 @@ export const runsMigration = sqlMigration(
 
     rounds int not null default 0,
     max_rounds int not null,
+    model_calls int not null default 0,
     tool_calls int not null default 0,
     external_tools text[] not null default '{}',
     skipped_servers text[] not null default '{}',

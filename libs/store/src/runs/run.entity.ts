@@ -37,8 +37,6 @@ export class Run implements RunRecord {
   @Column('jsonb', { default: {} }) labels!: Record<string, string>;
   @Column('text', { array: true, default: '{}' }) affected!: string[];
   @Column('text', { array: true, default: '{}' }) split_off!: string[];
-  /** What its brief showed, to tell whether a later firing brings anything new. */
-  @Column('text', { array: true, default: '{}' }) signs!: string[];
 
   @Column('text') status!: RunStatus;
   /** Rises whenever the run changes hands. A worker's writes carry it, so those of an earlier holder miss. */
@@ -69,6 +67,7 @@ export class Run implements RunRecord {
   @Column('int', { default: 0 }) rounds!: number;
   @Column('int') max_rounds!: number;
   @Column('int', { default: 0 }) tool_calls!: number;
+  @Column('int', { default: 0 }) model_calls!: number;
   @Column('text', { array: true, default: '{}' }) external_tools!: string[];
   @Column('text', { array: true, default: '{}' }) skipped_servers!: string[];
   @Column('text', { array: true, default: '{}' }) skills!: string[];

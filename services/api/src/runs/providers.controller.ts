@@ -12,12 +12,11 @@ import {
   providerTestSchema,
   type ProviderView,
   providerViewSchema,
-  windowSchema,
 } from '#libs/contracts';
 import { Access, Answers } from '#libs/platform';
 import { Providers } from './providers.js';
 
-const usageQuerySchema = z.object({ window: windowSchema.default('30d') });
+const usageQuerySchema = z.object({ days: z.coerce.number().int().min(1).max(3650).default(30) });
 
 @Controller('api')
 export class ProvidersController {
@@ -55,6 +54,6 @@ export class ProvidersController {
   @Get('usage/model')
   @Answers(modelUsageSchema, 'Tokens and cost, by agent and model')
   usage(@Query({ schema: usageQuerySchema }) query: z.infer<typeof usageQuerySchema>): Promise<ModelUsage> {
-    return this.providers.usage(query.window);
+    return this.providers.usage(query.days);
   }
 }

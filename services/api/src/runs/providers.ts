@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { type ModelRequest, ProviderModel, redactorFor } from '#libs/agent-loop';
 import {
   describeError,
-  durationMs,
   MINUTE,
   type ModelUsage,
   Problem,
@@ -49,27 +48,30 @@ export class Providers {
   async test(id: string): Promise<ProviderTest> {
     const provider = await this.find(id);
     const { model } = provider;
+    const patience = AbortSignal.timeout(MINUTE);
     try {
-      const { calls } = await new ProviderModel(provider, model).ask(PROBE, AbortSignal.timeout(MINUTE));
+      const { calls } = await new ProviderModel(provider, model).ask(PROBE, patience);
       return { ok: true, model, calls_tools: calls.length > 0 };
     } catch (error) {
-      return { ok: false, model, calls_tools: false, error: redactorFor(provider, [])(describeError(error)) };
+      const reason = patience.aborted ? 'No answer within a minute.' : redactorFor(provider, [])(describeError(error));
+      return { ok: false, model, calls_tools: false, error: reason };
     }
   }
 
-  async usage(window: string): Promise<ModelUsage> {
-    const items = await this.database.query<ModelUsage['items'][number]>(
-      `select agent, provider, model, count(*) as runs, sum(cost_usd) filter (where output_tokens > 0) as cost_usd,
-              sum(input_tokens) as input_tokens, sum(output_tokens) as output_tokens,
-              sum(cache_creation_input_tokens) as cache_creation_input_tokens,
-              sum(cache_read_input_tokens) as cache_read_input_tokens
+  async usage(days: number): Promise<ModelUsage> {
+    const [total, ...items] = await this.database.query<ModelUsage['items'][number]>(
+      `select agent, provider, model, count(*) as runs, coalesce(sum(model_calls), 0) as calls, sum(cost_usd) as cost_usd,
+              coalesce(sum(input_tokens), 0) as input_tokens, coalesce(sum(output_tokens), 0) as output_tokens,
+              coalesce(sum(cache_creation_input_tokens), 0) as cache_creation_input_tokens,
+              coalesce(sum(cache_read_input_tokens), 0) as cache_read_input_tokens
        from runs
-       where model is not null and created_at > now() - $1 * interval '1 millisecond'
-       group by agent, provider, model
-       order by agent, provider, model`,
-      [durationMs(window)],
+       where model_calls > 0 and created_at > now() - make_interval(days => $1)
+       group by grouping sets ((), (agent, provider, model))
+       order by agent nulls first, provider, model`,
+      [days],
     );
-    return { items };
+    const { agent, provider, model, ...sums } = total!;
+    return { window_days: days, total: sums, items };
   }
 
   private async find(id: string): Promise<Provider> {

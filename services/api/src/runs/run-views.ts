@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { ArrayContains } from 'typeorm';
+import { ArrayContains, In } from 'typeorm';
 import {
+  type AgentRun,
   type AgentRunsQuery,
   type Caller,
   isActive,
@@ -14,7 +15,7 @@ import {
   type RunStep,
 } from '#libs/contracts';
 import { Health, projectFor } from '#libs/platform';
-import { CatalogStore, Database, findPage, Run, RunStore, type StoredStep } from '#libs/store';
+import { CatalogStore, Database, Finding, findPage, Run, RunStore, type StoredStep } from '#libs/store';
 import { KEEP_ALIVE, type ServerEvent } from './event-stream.js';
 
 /** A notification for each step would make every run's commits queue behind one lock, so a viewer polls. */
@@ -57,11 +58,15 @@ export class RunViews {
     caller: Caller,
     agent: string,
     { limit, offset, status, project }: AgentRunsQuery,
-  ): Promise<RunRecord[]> {
+  ): Promise<AgentRun[]> {
     if (!(await this.catalog.fresh()).agents.has(agent)) throw new Problem(404, `There is no agent "${agent}".`);
     const where = { agent, ...(status && { status }), ...this.inProject(caller, project) };
     const runs = await this.database.manager.find(Run, { where, order: { seq: 'DESC' }, take: limit, skip: offset });
-    return runs.map(runView);
+    const findings = await this.database.manager.findBy(Finding, { run_id: In(runs.map(({ id }) => id)) });
+    return runs.map((run) => {
+      const { handled_at = null, handled_by = null } = findings.find(({ run_id }) => run_id === run.id) ?? {};
+      return { ...runView(run), handled_at, handled_by, practice: false };
+    });
   }
 
   async find(id: string): Promise<Run> {

@@ -3,6 +3,8 @@ import { ApiOperation, ApiProduces } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import {
+  type AgentRun,
+  agentRunSchema,
   type AgentRunsQuery,
   agentRunsQuerySchema,
   type Caller,
@@ -72,12 +74,12 @@ export class RunsController {
   }
 
   @Get('agents/builtin/:name/runs')
-  @Answers(z.array(runSchema), "List an agent's runs, newest first")
+  @Answers(z.array(agentRunSchema), "List an agent's runs, newest first")
   ofAgent(
     @CallerOf() caller: Caller,
     @Param('name') name: string,
     @Query({ schema: agentRunsQuerySchema }) query: AgentRunsQuery,
-  ): Promise<RunRecord[]> {
+  ): Promise<AgentRun[]> {
     return this.views.ofAgent(caller, name, query);
   }
 
