@@ -5,6 +5,8 @@ export * from './evidence.module.js';
 export * from './explore/charts.js';
 export { EntityDirectory } from './explore/entity-directory.js';
 export * from './explore/event-browser.js';
+export { groupBy } from './lists.js';
+export { CHANGE_TYPES } from './read/changes.js';
 export * from './rules/finding.js';
 export * from './selection/filter-sql.js';
 export * from './selection/sql-params.js';

@@ -23,6 +23,7 @@ export type ReadTool = z.infer<typeof readToolSchema>;
 
 export const readRequestSchema = readToolSchema.extend({
   window: windowSchema.default('15m').describe('How far back to read, such as 15m, 6h or 2d.'),
+  selector: selectorSchema.default({}),
   project: projectField,
   limit: z.number().int().min(1).max(5000).default(READ_LIMIT).describe('How many events at most.'),
   include_payload: z.boolean().default(false).describe('Adds each original record as raw.'),
@@ -33,7 +34,7 @@ export const readResultSchema = z
   .object({
     payload: z.string().describe('The timeline as text, oldest first.'),
     count: z.number(),
-    left_out: z.number().describe('Events that matched and did not fit. Counting stops at 10,000 a source.'),
+    left_out: z.number().describe('Events that matched and did not fit. Counting stops after a few thousand a source.'),
     sources: z.array(z.string()),
     rows: z.array(
       z.object({

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type BriefEvent, DAY, type EvidenceScope, type SourceStatus } from '#libs/contracts';
-import { Database, SourceHealthStore } from '#libs/store';
+import { EvidenceReader, SourceHealthStore } from '#libs/store';
 import { type Survey, survey } from '../counts/survey.js';
 import { changesIn } from '../read/changes.js';
 import { firingAlerts } from '../read/firing-alerts.js';
@@ -38,7 +38,7 @@ const LAST_WORDS = 45 * DAY;
 @Injectable()
 export class FactFinder {
   constructor(
-    private readonly database: Database,
+    private readonly reader: EvidenceReader,
     private readonly selections: Selections,
     private readonly health: SourceHealthStore,
     private readonly suspects: Suspects,
@@ -46,23 +46,23 @@ export class FactFinder {
 
   async gather(scope: EvidenceScope, subject: BriefSubject): Promise<Facts> {
     const selection = await this.selections.entity(scope, subject.selector);
-    const { database } = this;
+    const { reader } = this;
     const { lanes, visible } = selection;
     const window = windowOf(subject.window, subject.until);
     const { until } = window;
     const lastDay = { since: new Date(Math.min(window.beforeSince.getTime(), window.now.getTime() - DAY)), until };
     const [surveyed, alerts, changes, history, latest, statuses, suspects] = await Promise.all([
-      survey(database, lanes, window),
-      firingAlerts(database, lanes, until, LIMITS.alerts),
-      changesIn(database, lanes, lastDay, LIMITS.changes),
-      historyOf(database, selection, until),
+      survey(reader, lanes, window),
+      firingAlerts(reader, lanes, until, LIMITS.alerts),
+      changesIn(reader, lanes, lastDay, LIMITS.changes),
+      historyOf(reader, selection, until),
       this.latest(selection, window, subject),
       this.health.statusOf(visible.catalog),
       this.suspects.rank(visible, { ...subject, by: peersLabel(selection), since: subject.firing?.signal_at }),
     ]);
     const own = { ...subject.firing?.labels, ...subject.firing?.series, ...selection.selector };
     const labelSets = [own, ...alerts.map(({ labels, type }) => ({ ...own, ...labels, alertname: type }))];
-    const runbooks = await runbooksOf(database, selection, labelSets);
+    const runbooks = await runbooksOf(reader, selection, labelSets);
     const blind = blindSpots(visible, statuses);
     return { ...surveyed, subject, selection, window, alerts, changes, suspects, history, runbooks, latest, blind };
   }
@@ -70,11 +70,11 @@ export class FactFinder {
   private async latest({ lanes }: Selection, window: Window, { firing }: BriefSubject): Promise<EventRow[]> {
     const search = { period: window, limit: LIMITS.latest, uncounted: true };
     if (firing?.kind !== 'absence' && firing?.kind !== 'missed') {
-      const { events } = await newestSignals(this.database, lanes, search);
+      const { events } = await newestSignals(this.reader, lanes, search);
       if (events.length > 0) return events;
     }
     const period = { since: new Date(window.since.getTime() - LAST_WORDS), until: window.until };
-    return (await newestSignals(this.database, lanes, { ...search, period })).events;
+    return (await newestSignals(this.reader, lanes, { ...search, period })).events;
   }
 }
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DAY, type EvidenceScope, MINUTE, SECOND, type Selector } from '#libs/contracts';
-import { Database } from '#libs/store';
+import { EvidenceReader } from '#libs/store';
 import { survey } from '../counts/survey.js';
 import { groupBy } from '../lists.js';
 import { describeMove, movesOf } from '../numbers/moves.js';
@@ -25,7 +25,7 @@ const LEAST_BASELINE = 30 * MINUTE;
 @Injectable()
 export class News {
   constructor(
-    private readonly database: Database,
+    private readonly reader: EvidenceReader,
     private readonly selections: Selections,
   ) {}
 
@@ -39,9 +39,9 @@ export class News {
     }));
     const lastDay = { since: new Date(since.getTime() - DAY), until: window.until };
     const [{ patterns, readings }, changes, alerts, notes] = await Promise.all([
-      survey(this.database, selection.lanes, window),
-      changesIn(this.database, unreported, lastDay, OF_EACH_SORT),
-      firingAlerts(this.database, selection.lanes, window.until, OF_EACH_SORT),
+      survey(this.reader, selection.lanes, window),
+      changesIn(this.reader, unreported, lastDay, OF_EACH_SORT),
+      firingAlerts(this.reader, selection.lanes, window.until, OF_EACH_SORT),
       this.notesSince(selection, since),
     ]);
     const lines = patterns.filter(
@@ -60,7 +60,7 @@ export class News {
 
   private notesSince(selection: Selection, since: Date): Promise<{ kind: string; text: string }[]> {
     const params = new SqlParams();
-    return this.database.query(
+    return this.reader.query(
       `select kind, text from ${keptSql(selection, params)}
        where kind in ('memory', 'reference') and ingested_at > ${params.add(since, 'timestamptz')} limit ${OF_EACH_SORT}`,
       params.values,

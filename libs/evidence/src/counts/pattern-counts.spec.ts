@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { HOUR } from '#libs/contracts';
-import { Database, forgetSource } from '#libs/store';
+import { Database, EvidenceReader, forgetSource } from '#libs/store';
 import { sumOf } from '../lists.js';
 import { windowOf } from '../selection/period.js';
 import { line, times, useEvidence } from '../testing/use-evidence.js';
@@ -12,7 +12,7 @@ const scene = useEvidence();
 const TEXTS = ['request served', 'cache missed', 'disk is nearly full'];
 
 const count = async (key, window = windowOf('15m'), source = 'logs') =>
-  (await countPatterns(scene.get(Database), [{ sources: [source], match: { key } }], window)).rows;
+  (await countPatterns(scene.get(EvidenceReader), [{ sources: [source], match: { key } }], window)).rows;
 const storedRows = async (key) =>
   (await scene.sql('select count(*) from pattern_counts where key = $1', [key]))[0].count;
 const word = (number) =>

@@ -1,8 +1,9 @@
 import type { EventKind } from '#libs/contracts';
-import type { Database } from '#libs/store';
+import type { EvidenceReader } from '#libs/store';
 import { fieldSql } from '../selection/filter-sql.js';
-import { periodSql, receivedSinceSql, type Window } from '../selection/period.js';
-import { type Lane, signalsSql } from '../selection/selection.js';
+import { receivedSinceSql, type Window } from '../selection/period.js';
+import { signalsSql } from '../selection/plan.js';
+import { keySql, type Lane } from '../selection/selection.js';
 import { SqlParams } from '../selection/sql-params.js';
 import { committedSql, COUNTED_COLUMNS, countsSql, foldedSql, mergedSampleSql } from './count-sql.js';
 
@@ -41,17 +42,21 @@ const SAMPLES = { total: 5000, least: 1, most: 100 };
  * the rollup plus the commits that it has not reached; every other event is counted as it is.
  */
 export async function countPatterns(
-  database: Database,
+  reader: EvidenceReader,
   lanes: Lane[],
   window: Window,
   by?: string,
 ): Promise<PatternCounts> {
   const params = new SqlParams();
-  const text = statement(lanes, window, by, params);
-  const rows = await database.transaction(async (tx) => {
-    await tx.query(`set local work_mem = '64MB'`);
-    return tx.query<PatternCount & { patterns: number }>(text, params.values);
-  });
+  const period = { since: window.historySince, until: window.until };
+  const others = await signalsSql(
+    reader,
+    lanes.filter((lane) => !isWholeEntity(lane)),
+    period,
+    params,
+  );
+  const text = statement(lanes.filter(isWholeEntity), others, window, by, params);
+  const rows = await reader.query<PatternCount & { patterns: number }>(text, params.values);
   return { rows, leftOut: (rows[0]?.patterns ?? 0) - rows.length };
 }
 
@@ -59,18 +64,13 @@ function isWholeEntity({ match: { key, ...rest } }: Lane): boolean {
   return key !== undefined && Object.values(rest).every((condition) => condition === undefined);
 }
 
-function statement(lanes: Lane[], window: Window, by: string | undefined, params: SqlParams): string {
+function statement(whole: Lane[], others: string, window: Window, by: string | undefined, params: SqlParams): string {
   const [history, before, since, until] = [window.historySince, window.beforeSince, window.since, window.until].map(
     (time) => params.add(time, 'timestamptz'),
   );
-  const pairs = lanes
-    .filter(isWholeEntity)
-    .flatMap(({ match, sources }) => sources.map((source) => ({ key: match.key, source })));
-  const byLabel = signalsSql(
-    lanes.filter((lane) => !isWholeEntity(lane)),
-    params,
-  );
+  const pairs = whole.flatMap(({ match, sources }) => sources.map((source) => ({ key: match.key, source })));
   const entity = by === undefined ? `''` : 'key';
+  const labelled = by === undefined ? `''` : fieldSql(by, params);
   const wanted = (at: string): string => `(${at} >= ${before} or kind = 'metric')`;
   const counted = (events: string, name: string): string => countsSql(events, name, `at >= ${since}`, SAMPLES.most);
   const sampleSize = `(select least(${SAMPLES.most}, greatest(${SAMPLES.least}, ${SAMPLES.total / 2} / greatest(count(distinct (entity, pattern)), 1)))
@@ -104,8 +104,8 @@ function statement(lanes: Lane[], window: Window, by: string | undefined, params
         `(
           select events.* from gaps, lateral (
             select ${COUNTED_COLUMNS} from signals
-            where key = gaps.key and source = gaps.source and at >= lower(gap) and at < upper(gap)
-              and ${receivedSinceSql(window.historySince, params)} offset 0
+            where ${keySql('gaps.key')} and source = gaps.source and at >= lower(gap) and at < upper(gap)
+              and ${receivedSinceSql(window.historySince, params)} order by key
           ) as events
           union all
           select * from ${committedSql('rollup_backlog')} as events
@@ -114,10 +114,7 @@ function statement(lanes: Lane[], window: Window, by: string | undefined, params
         ) as events where ${wanted('at')}`,
         entity,
       )}
-      union all ${counted(
-        `${byLabel} where ${periodSql({ since: window.historySince, until: window.until }, params)} and ${wanted('at')}`,
-        by === undefined ? `''` : fieldSql(by, params),
-      )}
+      union all ${counted(`${others} where ${wanted('at')}`, labelled)}
     ),
     patterns as (
       select entity, source, kind, level, pattern,

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { SECOND } from '#libs/contracts';
-import { Database, lockUntilCommit, MAX_CLOCK_LEAD, ROLLUP_LOCK } from '#libs/store';
+import { Database, EVIDENCE_PLANNING, lockUntilCommit, MAX_CLOCK_LEAD, ROLLUP_LOCK } from '#libs/store';
+import { keySql } from '../selection/selection.js';
 import { committedSql, COUNTED_COLUMNS, countsSql, foldedSql, mergedSampleSql } from './count-sql.js';
 
 export const ROLLUP_INTERVAL_MS = 5 * SECOND;
@@ -11,6 +12,10 @@ const BUSY = { events: 30, share: 1 / 500 };
 const SAMPLE_SIZE = 12;
 /** With more entities than this in a batch, a last-seen time is written only once it has moved by a minute. */
 const EXACTLY_SEEN = 5000;
+
+const PLANNING = Object.entries(EVIDENCE_PLANNING)
+  .map(([name, value]) => `set local ${name} = '${value}';`)
+  .join(' ');
 
 /** One statement, so that the claim, the events and the counts are all of one snapshot. */
 const ADVANCE = `
@@ -61,8 +66,8 @@ const ADVANCE = `
       -- A minute that turns busy is counted from its start, earlier batches included.
       select earlier.* from minutes, lateral (
         select ${COUNTED_COLUMNS} from signals
-        where key = minutes.key and source = minutes.source and at >= minute and at < minute + interval '1 minute'
-          and ingested_at >= minute - $2 * interval '1 millisecond' and not id <@ (select ids from still_waiting) offset 0
+        where ${keySql('minutes.key')} and source = minutes.source and at >= minute and at < minute + interval '1 minute'
+          and ingested_at >= minute - $2 * interval '1 millisecond' and not id <@ (select ids from still_waiting) order by key
       ) as earlier where busy and not counted
     ) as events`,
     'key',
@@ -86,7 +91,7 @@ export class EvidenceRollup {
   advance(batchEvents: number = BATCH_EVENTS): Promise<boolean> {
     return this.database.transaction(async (tx) => {
       await lockUntilCommit(tx, ROLLUP_LOCK);
-      await tx.query(`set local work_mem = '64MB'`);
+      await tx.query(PLANNING);
       const [batch] = await tx.query<{ more: boolean }>(ADVANCE, [batchEvents, MAX_CLOCK_LEAD]);
       return batch!.more;
     });

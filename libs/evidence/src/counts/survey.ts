@@ -1,4 +1,4 @@
-import type { Database } from '#libs/store';
+import type { EvidenceReader } from '#libs/store';
 import { type Reading, readingsOf } from '../numbers/readings.js';
 import { type EntityPattern, mergePatterns } from '../patterns/patterns.js';
 import type { EventRow } from '../read/newest-events.js';
@@ -19,8 +19,8 @@ export interface Survey {
 /** Of a longer example only the start and the end are read, which is where a stack trace says what happened. */
 const EXAMPLE_LENGTH = 6000;
 
-export async function survey(database: Database, lanes: Lane[], window: Window, by?: string): Promise<Survey> {
-  const { rows: counts, leftOut } = await countPatterns(database, lanes, window, by);
+export async function survey(reader: EvidenceReader, lanes: Lane[], window: Window, by?: string): Promise<Survey> {
+  const { rows: counts, leftOut } = await countPatterns(reader, lanes, window, by);
   const exampleIds = counts.filter(({ kind }) => kind !== 'metric').map(({ example_id }) => example_id);
   const sampleIds = counts.flatMap((count) =>
     [count.samples_now, count.samples_before].flatMap((ids) => ids?.split(',') ?? []),
@@ -28,8 +28,8 @@ export async function survey(database: Database, lanes: Lane[], window: Window, 
   const text = `case when length(text) <= ${EXAMPLE_LENGTH} then text
     else left(text, ${EXAMPLE_LENGTH / 3}) || E'\\n…\\n' || right(text, ${(2 * EXAMPLE_LENGTH) / 3}) end`;
   const [examples, samples] = await Promise.all([
-    eventsById(database, exampleIds, window, text),
-    eventsById(database, sampleIds, window, 'left(text, 500)'),
+    eventsById(reader, exampleIds, window, text),
+    eventsById(reader, sampleIds, window, 'left(text, 500)'),
   ]);
   return {
     counts,
@@ -45,14 +45,14 @@ function masked(events: Map<number, EventRow>): Map<number, EventRow> {
 }
 
 async function eventsById(
-  database: Database,
+  reader: EvidenceReader,
   ids: (number | string)[],
   window: Window,
   text: string,
 ): Promise<Map<number, EventRow>> {
   if (ids.length === 0) return new Map();
   const params = new SqlParams();
-  const events = await database.query<EventRow>(
+  const events = await reader.query<EventRow>(
     `select id, at, source, kind, key, type, ${text} as text, labels, numbers from signals
      where id = any(${params.add(ids, 'bigint[]')}) and ${receivedSinceSql(window.historySince, params)}`,
     params.values,

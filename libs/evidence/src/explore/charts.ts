@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { EvidenceScope, Histogram, HistogramRequest, Series, SeriesRequest } from '#libs/contracts';
-import { Database } from '#libs/store';
-import { ERROR_LEVELS } from '../patterns/severity.js';
+import { EvidenceReader } from '#libs/store';
+import { isErrorSql } from '../patterns/severity.js';
 import { changesIn } from '../read/changes.js';
-import { containsSql, numberSql } from '../selection/filter-sql.js';
-import { periodSql, windowOf } from '../selection/period.js';
-import { signalsSql } from '../selection/selection.js';
+import { containsSql } from '../selection/filter-sql.js';
+import { windowOf } from '../selection/period.js';
+import { signalsSql } from '../selection/plan.js';
 import { Selections } from '../selection/selections.js';
 import { SqlParams } from '../selection/sql-params.js';
 
@@ -16,15 +16,15 @@ const MAX_CHANGES = 25;
 @Injectable()
 export class Charts {
   constructor(
-    private readonly database: Database,
+    private readonly reader: EvidenceReader,
     private readonly selections: Selections,
   ) {}
 
   async histogram(scope: EvidenceScope, request: HistogramRequest): Promise<Histogram> {
     const params = new SqlParams();
-    const isError = `lower((labels ->> 'level') collate "C") = any(${params.add(ERROR_LEVELS, 'text[]')})`;
     const [frame, rows] = await this.perStep<{ count: number; errors: number }>(scope, request, params, {
-      select: `count(*), count(*) filter (where ${isError}) as errors`,
+      value: isErrorSql(params),
+      select: 'count(*), count(*) filter (where value) as errors',
       where: request.contains ? containsSql('text', request.contains, params) : 'true',
     });
     const buckets = Array.from({ length: request.buckets }, (_, step) => {
@@ -35,11 +35,12 @@ export class Charts {
 
   async series(scope: EvidenceScope, request: SeriesRequest): Promise<Series> {
     const params = new SqlParams();
-    const ofMetric = `case when type = ${params.add(request.field, 'text')} then (numbers -> 'value')::numeric end`;
-    const value = `coalesce(${ofMetric}, ${numberSql(request.field, params)})`;
+    const field = params.add(request.field, 'text');
+    const name = `case when kind = 'metric' and type = ${field} then 'value' else ${field} end`;
     const [frame, rows] = await this.perStep<Omit<Series['points'][number], 'at'>>(scope, request, params, {
-      select: `count(*), avg(${value})::float8, min(${value})::float8, max(${value})::float8`,
-      where: `${value} between -1e300 and 1e300`,
+      value: `(numbers -> ${name})::numeric`,
+      select: 'count(*), avg(value)::float8, min(value)::float8, max(value)::float8',
+      where: `numbers ? ${name}`,
     });
     return { ...frame, points: [...rows].map(([step, row]) => ({ at: startOf(frame, step), ...row })) };
   }
@@ -48,7 +49,7 @@ export class Charts {
     scope: EvidenceScope,
     request: Omit<HistogramRequest, 'contains'>,
     params: SqlParams,
-    { select, where }: { select: string; where: string },
+    { value, select, where }: Record<'value' | 'select' | 'where', string>,
   ): Promise<[Frame, Map<number, Row>]> {
     const { lanes } = await this.selections.entity(scope, request.selector);
     const window = windowOf(request.window, request.until);
@@ -56,13 +57,14 @@ export class Charts {
     const starts = Array.from({ length: request.buckets }, (_, step) =>
       startOf({ since: window.since, step_ms }, step),
     );
+    const signals = await signalsSql(this.reader, lanes, window, params);
     const [rows, changes] = await Promise.all([
-      this.database.query<Row & { step: number }>(
+      this.reader.scan<Row & { step: number }>(
         `select width_bucket(at, ${params.add(starts, 'timestamptz[]')}) - 1 as step, ${select}
-         from ${signalsSql(lanes, params)} where ${periodSql(window, params)} and ${where} group by 1 order by 1`,
+         from (select at, ${value} as value from ${signals} where ${where} offset 0) as events group by 1 order by 1`,
         params.values,
       ),
-      changesIn(this.database, lanes, window, MAX_CHANGES),
+      changesIn(this.reader, lanes, window, MAX_CHANGES),
     ]);
     const frame = { since: window.since, until: window.now, step_ms, changes };
     return [frame, new Map(rows.map(({ step, ...row }) => [step, row as Row]))];

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Entities, EntitiesQuery, EvidenceScope } from '#libs/contracts';
-import { Database } from '#libs/store';
+import { EvidenceReader } from '#libs/store';
 import { committedSql } from '../counts/count-sql.js';
 import { groupBy } from '../lists.js';
 import { containsSql } from '../selection/filter-sql.js';
@@ -24,7 +24,7 @@ const SOURCES_AN_ENTITY = 10;
 @Injectable()
 export class EntityDirectory {
   constructor(
-    private readonly database: Database,
+    private readonly reader: EvidenceReader,
     private readonly selections: Selections,
   ) {}
 
@@ -36,7 +36,7 @@ export class EntityDirectory {
     const wanted = `source = any(${params.add(sourceNames(visible), 'text[]')}) and ${named}`;
     const newest = `order by last_seen desc limit ${(limit + 1) * SOURCES_AN_ENTITY}`;
     const seen = 'key, source, min(at) as first_seen, max(at) as last_seen';
-    const sightings = await this.database.query<Sighting>(
+    const sightings = await this.reader.query<Sighting>(
       `(select key, source, first_seen, last_seen from entity_directory where ${wanted} ${newest})
        union all (select ${seen} from ${committedSql(NEWEST_COMMITS)} as events where ${wanted} group by 1, 2 ${newest})
        union all (

@@ -8,14 +8,14 @@ import {
   type TimelinePage,
   type TimelinePageRequest,
 } from '#libs/contracts';
-import { Database } from '#libs/store';
+import { EvidenceReader } from '#libs/store';
 import { survey } from '../counts/survey.js';
 import { mostTellingFirst, publicPattern } from '../patterns/patterns.js';
 import { EVENT_COLUMNS, type EventRow } from '../read/newest-events.js';
 import { containsSql } from '../selection/filter-sql.js';
 import { keptSql, keptVisibleSql } from '../selection/kept-sql.js';
-import { periodSql, windowOf } from '../selection/period.js';
-import { matchSql } from '../selection/selection.js';
+import { windowOf } from '../selection/period.js';
+import { newestSql, planned } from '../selection/plan.js';
 import { Selections } from '../selection/selections.js';
 import { SqlParams } from '../selection/sql-params.js';
 
@@ -25,7 +25,7 @@ const MAX_PATTERNS = 200;
 @Injectable()
 export class EventBrowser {
   constructor(
-    private readonly database: Database,
+    private readonly reader: EvidenceReader,
     private readonly selections: Selections,
   ) {}
 
@@ -42,16 +42,13 @@ export class EventBrowser {
       conditions.push(`at <= ${at} and (at < ${at} or id < ${id})`);
     }
     const newest = `order by at desc, id desc limit ${limit + 1}`;
-    const page = `${conditions.join(' and ')} ${newest}`;
-    const branches = selection.lanes.map(
-      ({ sources, match }) => `select found.* from unnest(${params.add(sources, 'text[]')}) as wanted, lateral (
-        select ${EVENT_COLUMNS} from signals
-        where source = wanted and ${matchSql(match, params)} and ${periodSql(window, params)} and ${page}
-      ) as found`,
+    const page = conditions.join(' and ');
+    const branches = (await planned(this.reader, selection.lanes, window)).map(
+      (lane) => `select ${EVENT_COLUMNS} from ${newestSql(lane, window, page, limit + 1, params)} as newest`,
     );
     const kept = `(select ${EVENT_COLUMNS} from ${keptSql(selection, params)}
-      where at < ${params.add(window.until, 'timestamptz')} and ${page})`;
-    const rows = await this.database.query<EventRow>(
+      where at < ${params.add(window.until, 'timestamptz')} and ${page} ${newest})`;
+    const rows = await this.reader.query<EventRow>(
       `select * from (${[...branches, kept].join(' union all ')}) as events ${newest}`,
       params.values,
     );
@@ -62,7 +59,7 @@ export class EventBrowser {
   async patterns(scope: EvidenceScope, request: ExploreRequest): Promise<Patterns> {
     const { lanes } = await this.selections.entity(scope, request.selector);
     const { patterns, readings, patternsLeftOut } = await survey(
-      this.database,
+      this.reader,
       lanes,
       windowOf(request.window, request.until),
     );
@@ -82,7 +79,7 @@ export class EventBrowser {
     const params = new SqlParams();
     const isSignal = `kind not in ('finding', 'memory', 'reference', 'record')`;
     const ownSource = visible.projects ? `source = any(${params.add(visible.projects.sources, 'text[]')})` : 'true';
-    const [event] = await this.database.query<EventDetail & { payload: string }>(
+    const [event] = await this.reader.query<EventDetail & { payload: string }>(
       `select ${EVENT_COLUMNS}, ingested_at, trace_id, span_id, payload
        from (select * from events union all select * from cited_events) as kept
        where id = ${params.add(id, 'bigint')}

@@ -1,8 +1,9 @@
 import type { Pattern } from '#libs/contracts';
+import type { SqlParams } from '../selection/sql-params.js';
 
 export type Level = Pattern['level'];
 
-export const ERROR_LEVELS = ['error', 'err', 'fatal', 'critical', 'crit', 'severe', 'emerg', 'emergency', 'panic'];
+const ERROR_LEVELS = ['error', 'err', 'fatal', 'critical', 'crit', 'severe', 'emerg', 'emergency', 'panic'];
 const WARN_LEVELS = ['warn', 'warning'];
 
 const SAYS_ERROR =
@@ -17,6 +18,10 @@ export function levelOf(label: string | null | undefined, text: string): Level {
   const level = label?.toLowerCase();
   if (level === undefined) return SAYS_ERROR.test(text) ? 'error' : SAYS_WARN.test(text) ? 'warn' : 'info';
   return ERROR_LEVELS.includes(level) ? 'error' : WARN_LEVELS.includes(level) ? 'warn' : 'info';
+}
+
+export function isErrorSql(params: SqlParams): string {
+  return `lower((labels ->> 'level') collate "C") = any(${params.add(ERROR_LEVELS, 'text[]')})`;
 }
 
 /** Many a cause is logged at `info`. This only moves a line up; no line is dropped for lacking such a word. */

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type EvidenceScope, KEPT_KINDS, plural, READ_LIMIT, type ReadTool, type Shown } from '#libs/contracts';
-import { Database } from '#libs/store';
+import { EvidenceReader } from '#libs/store';
 import { survey } from '../counts/survey.js';
 import { groupBy, shareFairly, sumOf } from '../lists.js';
 import { movesOf } from '../numbers/moves.js';
@@ -24,7 +24,7 @@ const LATEST_WHEN_FOLDED = 25;
 @Injectable()
 export class AgentRead {
   constructor(
-    private readonly database: Database,
+    private readonly reader: EvidenceReader,
     private readonly selections: Selections,
   ) {}
 
@@ -32,7 +32,7 @@ export class AgentRead {
     const selection = await this.selections.byLabels(scope, named(selector));
     const window = windowOf(request.window, request.until);
     const search = { period: window, limit: READ_LIMIT, contains, uncounted: true };
-    const { events, leftOut, uncounted } = await newestEvents(this.database, selection, search);
+    const { events, leftOut, uncounted } = await newestEvents(this.reader, selection, search);
     const write = new Lines(window.now);
     // A close look at a few events shows them whole, stack traces included.
     const limit = Math.min(LINE.most, Math.max(LINE.least, Math.floor(ROOM / 2 / events.length)));
@@ -55,7 +55,7 @@ export class AgentRead {
     events: EventRow[],
     line: (event: EventRow) => Shown,
   ): Promise<Shown> {
-    const { counts, patterns, readings } = await survey(this.database, lanes, window);
+    const { counts, patterns, readings } = await survey(this.reader, lanes, window);
     const write = new Lines(window.now);
     const present = patterns.filter(({ now }) => now > 0);
     const ranked = [true, false].flatMap((steady) =>

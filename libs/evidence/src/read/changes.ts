@@ -1,21 +1,26 @@
-import type { Sql } from '#libs/store';
+import type { EvidenceReader } from '#libs/store';
 import { type Period, periodSql } from '../selection/period.js';
 import { type Lane, laneSql } from '../selection/selection.js';
 import { SqlParams } from '../selection/sql-params.js';
 import { EVENT_COLUMNS, type EventRow } from './newest-events.js';
 
-const CHANGE_TYPES = ['deploy', 'rollout', 'commit', 'pull_request', 'config', 'flag'];
+export const CHANGE_TYPES = ['deploy', 'rollout', 'commit', 'pull_request', 'config', 'flag'];
 
 export function isChange({ type }: Pick<EventRow, 'type'>): boolean {
   return CHANGE_TYPES.includes(type.toLowerCase());
 }
 
 /** Deploys and other changes, newest first. Each type has its own `limit`, so that commits cannot bury a deploy. */
-export async function changesIn(sql: Sql, lanes: Lane[], period: Period, limit: number): Promise<EventRow[]> {
+export async function changesIn(
+  reader: EvidenceReader,
+  lanes: Lane[],
+  period: Period,
+  limit: number,
+): Promise<EventRow[]> {
   if (lanes.length === 0) return [];
   const params = new SqlParams();
   // The inner condition is that of the index signals_changes. `offset 0` keeps the lanes from choosing another.
-  return sql.query<EventRow>(
+  return reader.query<EventRow>(
     `select ${EVENT_COLUMNS} from (
        select *, row_number() over (partition by lower(type) order by at desc, id desc) as turn from (
          select ${EVENT_COLUMNS}, ingested_at from signals

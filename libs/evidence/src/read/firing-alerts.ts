@@ -1,14 +1,19 @@
-import type { Sql } from '#libs/store';
+import type { EvidenceReader } from '#libs/store';
 import { type Lane, laneSql } from '../selection/selection.js';
 import { SqlParams } from '../selection/sql-params.js';
 import type { EventRow } from './newest-events.js';
 
 /** The alerts that are firing, however long ago they began, newest first. Each one's time is its start. */
-export async function firingAlerts(sql: Sql, lanes: Lane[], until: Date, limit: number): Promise<EventRow[]> {
+export async function firingAlerts(
+  reader: EvidenceReader,
+  lanes: Lane[],
+  until: Date,
+  limit: number,
+): Promise<EventRow[]> {
   const current = lanes.filter(({ match }) => !match.storedBefore);
   if (current.length === 0) return [];
   const params = new SqlParams();
-  return sql.query<EventRow>(
+  return reader.query<EventRow>(
     `select event_id as id, starts_at as at, source, 'alert' as kind, key, type, text, labels, numbers from alerts
      where status = 'firing' and starts_at < ${params.add(until, 'timestamptz')}
        and (${current.map((lane) => `(${laneSql(lane, params)})`).join(' or ')})

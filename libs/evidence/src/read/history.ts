@@ -1,5 +1,5 @@
 import type { BriefEvent, HistoryEntry } from '#libs/contracts';
-import type { Sql } from '#libs/store';
+import type { EvidenceReader } from '#libs/store';
 import { keptSql, keptVisibleSql } from '../selection/kept-sql.js';
 import type { Selection } from '../selection/selection.js';
 import { SqlParams } from '../selection/sql-params.js';
@@ -14,9 +14,9 @@ export interface History {
 }
 
 /** An entity's findings with what became of them, its memories, and the records of its conditions clearing. */
-export async function historyOf(sql: Sql, selection: Selection, until: Date): Promise<History> {
+export async function historyOf(reader: EvidenceReader, selection: Selection, until: Date): Promise<History> {
   const params = new SqlParams();
-  const rows = await sql.query<HistoryEntry & { total: number }>(
+  const rows = await reader.query<HistoryEntry & { total: number }>(
     `select id, at, source, kind, key, type, text, total, (
        select jsonb_build_object('agent', agent, 'verdict', verdict, 'headline', headline, 'next_step', next_step,
          'state', state, 'fixed_by', fixed_by, 'correction', correction, 'cleared', cleared_at is not null)
@@ -32,13 +32,17 @@ export async function historyOf(sql: Sql, selection: Selection, until: Date): Pr
 }
 
 /** The references attached to an entity, then those whose labels all hold for it, such as its team or its alert. */
-export function runbooksOf(sql: Sql, selection: Selection, labelSets: Record<string, string>[]): Promise<BriefEvent[]> {
+export function runbooksOf(
+  reader: EvidenceReader,
+  selection: Selection,
+  labelSets: Record<string, string>[],
+): Promise<BriefEvent[]> {
   const params = new SqlParams();
   const references = selection.visible.sources
     .filter(({ connector }) => connector === 'reference')
     .map(({ name }) => name);
   if (references.length === 0) return Promise.resolve([]);
-  return sql.query<BriefEvent>(
+  return reader.query<BriefEvent>(
     `select id, at, source, key, type, text from (
        select *, id in (select id from ${keptSql(selection, params)} where kind = 'reference') as attached
        from kept_events as kept

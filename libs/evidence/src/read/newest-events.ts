@@ -1,9 +1,10 @@
 import type { EventView } from '#libs/contracts';
-import type { Sql } from '#libs/store';
+import type { EvidenceReader } from '#libs/store';
 import { groupBy, shareFairly } from '../lists.js';
 import { containsSql } from '../selection/filter-sql.js';
 import { keptSql } from '../selection/kept-sql.js';
-import { type Period, periodSql } from '../selection/period.js';
+import type { Period } from '../selection/period.js';
+import { laneSignalsSql, newestFirstSql, newestSql, planned } from '../selection/plan.js';
 import { type Lane, matchSql, type Selection } from '../selection/selection.js';
 import { SqlParams } from '../selection/sql-params.js';
 
@@ -27,16 +28,19 @@ export interface Newest {
 }
 
 /** Counting a million events to say that they were left out would cost more than the read. */
-const COUNT_LIMIT = 10_000;
+const COUNTED = { matches: 5000, passedOver: 15_000 };
 
 /** The newest events of each source, with the selection's findings and memories whatever their age. */
-export async function newestEvents(sql: Sql, selection: Selection, search: Search): Promise<Newest> {
-  const signals = selection.lanes.map((lane) => newestInLane(sql, lane, search));
-  return fairest(await Promise.all([newestKept(sql, selection, search), ...signals]), search.limit);
+export async function newestEvents(reader: EvidenceReader, selection: Selection, search: Search): Promise<Newest> {
+  return fairest(
+    await Promise.all([newestKept(reader, selection, search), newestSignals(reader, selection.lanes, search)]),
+    search.limit,
+  );
 }
 
-export async function newestSignals(sql: Sql, lanes: Lane[], search: Search): Promise<Newest> {
-  return fairest(await Promise.all(lanes.map((lane) => newestInLane(sql, lane, search))), search.limit);
+export async function newestSignals(reader: EvidenceReader, lanes: Lane[], search: Search): Promise<Newest> {
+  const ready = await planned(reader, lanes, search.period);
+  return fairest(await Promise.all(ready.map((lane) => newestInLane(reader, lane, search))), search.limit);
 }
 
 function fairest(found: Newest[], limit: number): Newest {
@@ -50,33 +54,34 @@ export function newestFirst(a: { at: Date; id: number }, b: { at: Date; id: numb
   return b.at.getTime() - a.at.getTime() || b.id - a.id;
 }
 
-async function newestInLane(sql: Sql, lane: Lane, search: Search): Promise<Newest> {
-  const perSource = <Row>(sources: string[], select: (matching: string) => string): Promise<Row[]> => {
-    const params = new SqlParams();
-    const conditions = [matchSql(lane.match, params), periodSql(search.period, params), textSql(search, params)];
-    const matching = `signals where source = wanted and ${conditions.join(' and ')}`;
-    return sql.query<Row>(
-      `select found.* from unnest(${params.add(sources, 'text[]')}) as wanted, lateral (${select(matching)}) as found`,
-      params.values,
-    );
-  };
-  const events = await perSource<EventRow>(
-    lane.sources,
-    (matching) => `select ${EVENT_COLUMNS} from ${matching} order by at desc, id desc limit ${search.limit}`,
-  );
+async function newestInLane(reader: EvidenceReader, lane: Lane, search: Search): Promise<Newest> {
+  const params = new SqlParams();
+  const newest = newestSql(lane, search.period, textSql(search, params), search.limit, params);
+  const events = await reader.query<EventRow>(`select ${EVENT_COLUMNS} from ${newest} as newest`, params.values);
   const full = lane.sources.filter((name) => events.filter(({ source }) => source === name).length === search.limit);
   if (full.length === 0 || search.uncounted) return { events, leftOut: 0, uncounted: full.length > 0 };
-  const counts = await perSource<{ count: number }>(
-    full,
-    (matching) => `select count(*) from (select from ${matching} limit ${COUNT_LIMIT}) as counted`,
-  );
+  const counts = await countsOf(reader, { ...lane, sources: full }, search);
   const leftOut = counts.reduce((sum, { count }) => sum + Math.max(0, count - search.limit), 0);
-  return { events, leftOut, uncounted: counts.some(({ count }) => count === COUNT_LIMIT) };
+  return { events, leftOut, uncounted: counts.some(({ stopped }) => stopped) };
 }
 
-async function newestKept(sql: Sql, selection: Selection, search: Search): Promise<Newest> {
+function countsOf(reader: EvidenceReader, lane: Lane, search: Search): Promise<{ count: number; stopped: boolean }[]> {
   const params = new SqlParams();
-  const events = await sql.query<EventRow & { matched: number }>(
+  const { key, labels } = lane.match;
+  const indexed = { ...lane, match: lane.isRare ? { labels } : { key } };
+  const most = search.limit + (key === undefined ? COUNTED.passedOver : COUNTED.matches);
+  return reader.query(
+    `select counted.* from unnest(${params.add(lane.sources, 'text[]')}) as wanted, lateral (
+       select count(*) filter (where ${matchSql(lane.match, params)} and ${textSql(search, params)}), count(*) = ${most} as stopped
+       from (select * from ${laneSignalsSql(indexed, search.period, params)} ${newestFirstSql(lane)} limit ${most}) as newest
+     ) as counted`,
+    params.values,
+  );
+}
+
+async function newestKept(reader: EvidenceReader, selection: Selection, search: Search): Promise<Newest> {
+  const params = new SqlParams();
+  const events = await reader.query<EventRow & { matched: number }>(
     `select ${EVENT_COLUMNS}, matched from (
        select *, count(*) over () as matched, row_number() over (partition by source order by at desc, id desc) as turn
        from ${keptSql(selection, params)} where ${textSql(search, params)}

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type EvidenceScope, oneLine, plural, READ_LIMIT, type ReadRequest, type ReadResult } from '#libs/contracts';
-import { Database } from '#libs/store';
+import { EvidenceReader } from '#libs/store';
 import { windowOf } from '../selection/period.js';
 import { named, Selections } from '../selection/selections.js';
 import { formatLabels } from '../text/format.js';
@@ -22,7 +22,7 @@ export const NO_EVENTS = '(no events for this selector in the window)';
 @Injectable()
 export class Timeline {
   constructor(
-    private readonly database: Database,
+    private readonly reader: EvidenceReader,
     private readonly selections: Selections,
   ) {}
 
@@ -30,7 +30,7 @@ export class Timeline {
     const { selector, contains, limit = READ_LIMIT, title = 'read' } = request;
     const selection = await this.selections.byLabels(scope, named(selector));
     const window = windowOf(request.window, request.until);
-    const newest = await newestEvents(this.database, selection, { period: window, limit, contains });
+    const newest = await newestEvents(this.reader, selection, { period: window, limit, contains });
     const rows = newest.events.map((event) => rowOf(event, window.now));
     if (request.include_payload) await this.addPayloads(rows);
     const subject = formatLabels(selector).replace(/^key_value=/, 'key=');
@@ -38,14 +38,16 @@ export class Timeline {
       `=== ${title} · ${subject} · window=${request.window} · ONE Firstlook read ===`,
       '',
       ...(rows.length > 0 ? rows.flatMap(rowLines) : [NO_EVENTS]),
-      ...(newest.leftOut > 0 ? [`(${leftOutNote(newest)}: raise limit, or narrow the selector or the window)`] : []),
+      ...(newest.leftOut > 0 || newest.uncounted
+        ? [`(${leftOutNote(newest)}: raise limit, or narrow the selector or the window)`]
+        : []),
     ];
     const sources = [...new Set(rows.map(({ source }) => source))].sort();
     return { payload: lines.join('\n'), count: rows.length, left_out: newest.leftOut, sources, rows };
   }
 
   private async addPayloads(rows: Row[]): Promise<void> {
-    const found = await this.database.query<{ id: number; payload: string }>(
+    const found = await this.reader.query<{ id: number; payload: string }>(
       'select id, payload from events where id = any($1)',
       [rows.map(({ id }) => id)],
     );
@@ -54,7 +56,8 @@ export class Timeline {
   }
 }
 
-export function leftOutNote({ leftOut, uncounted }: Newest): string {
+function leftOutNote({ leftOut, uncounted }: Newest): string {
+  if (leftOut === 0) return 'older events may be left out';
   return `${uncounted ? 'at least ' : ''}${plural(leftOut, 'older event')} left out`;
 }
 

@@ -1,6 +1,6 @@
 import { columnOf } from './filter-sql.js';
 import type { Visible } from './scope.js';
-import type { Selection } from './selection.js';
+import { keySql, type Selection } from './selection.js';
 import type { SqlParams } from './sql-params.js';
 
 /**
@@ -20,7 +20,7 @@ export function keptVisibleSql({ named, projects }: Visible, params: SqlParams):
 
 function seenSql(sources: string): string {
   const seenIn = (table: string): string =>
-    `exists (select from ${table} as seen where seen.key = kept.key and seen.source = any(${sources}) offset 0)`;
+    `exists (select from ${table} where ${keySql('kept.key')} and source = any(${sources}) order by key offset 0)`;
   return `(${seenIn('entity_directory')} or ${seenIn('signals')})`;
 }
 

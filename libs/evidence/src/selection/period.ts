@@ -49,6 +49,6 @@ export function receivedSinceSql(since: Date, params: SqlParams): string {
 }
 
 export function periodSql({ since, until }: Period, params: SqlParams): string {
-  const [from, to] = [since, until].map((time) => params.add(time, 'timestamptz'));
+  const [from, to] = [since, until].map((time) => params.hidden(time, 'timestamptz'));
   return `at >= ${from} and at < ${to} and ${receivedSinceSql(since, params)}`;
 }

@@ -23,6 +23,8 @@ export interface Match {
 export interface Lane {
   sources: string[];
   match: Match;
+  /** Few events have its labels, though its sources are large. */
+  isRare?: boolean;
 }
 
 /** The events that a selector means, among those that a caller may see. */
@@ -51,6 +53,17 @@ export function selectEntity(visible: Visible, selector: Selector): Selection {
     matchesIn(visible.catalog, source, selector).filter((m) => m.key === undefined);
   const lanes = lanesOf(visible, (source) => [{ key }, ...byLabel(source).map((match) => ({ ...match, notKey: key }))]);
   return { selector, visible, lanes };
+}
+
+/** Events from before an entity rule was written have only the label that they were sent with. */
+export function lanesBeforeRule({ selector, visible }: Selection, given: Selector): Lane[] {
+  const rule = [...visible.catalog.entities.values()].find(
+    ({ label, also }) => !Object.hasOwn(given, label) && also.some((name) => Object.hasOwn(given, name)),
+  );
+  if (!rule) return [];
+  const { source, event_type: type, key_value: key, ...labels } = given;
+  const match = { key, type, labels, notKey: selector[rule.label], storedBefore: rule.updated_at };
+  return lanesOf(visible, ({ name }) => ((source ?? name) === name ? [match] : []));
 }
 
 /** The one entity that a selector names, if it names nothing else. */
@@ -98,17 +111,26 @@ function lanesOf({ sources }: Visible, matchesOf: (source: Stamped<Source>) => M
   return [...lanes.values()];
 }
 
+/**
+ * An array of one, so that `order by key` still means something. Only the entity's index has that order, which keeps
+ * PostgreSQL from going through the whole source when its statistics make the two look alike.
+ */
+export function keySql(key: string): string {
+  return `key = any(array[${key}])`;
+}
+
 export function matchSql(match: Match, params: SqlParams): string {
   const { key, type, labels, numbers, among, notKey, storedBefore, storedAfter, contains } = match;
   const conditions = [
-    key !== undefined && `key = ${params.add(key, 'text')}`,
+    key !== undefined && keySql(params.add(key, 'text')),
     type !== undefined && `type = ${params.add(type, 'text')}`,
-    labels && `labels @> ${params.add(labels, 'jsonb')}`,
+    // `is true` rules out the index of labels, which only a lane that is rare should use.
+    labels && `(labels @> ${params.add(labels, 'jsonb')}) is true`,
     numbers && `numbers @> ${params.add(numbers, 'jsonb')}`,
     among && `${fieldSql(among.label, params)} = any(${params.add(among.values, 'text[]')})`,
     notKey !== undefined && `key <> ${params.add(notKey, 'text')}`,
     storedBefore && `ingested_at < ${params.add(storedBefore, 'timestamptz')}`,
-    storedBefore && `at < ${params.add(new Date(storedBefore.getTime() + MAX_CLOCK_LEAD), 'timestamptz')}`,
+    storedBefore && `at < ${params.hidden(new Date(storedBefore.getTime() + MAX_CLOCK_LEAD), 'timestamptz')}`,
     storedAfter && `ingested_at > ${params.add(storedAfter, 'timestamptz')}`,
     contains && containsSql('text', contains, params),
   ];
@@ -117,10 +139,4 @@ export function matchSql(match: Match, params: SqlParams): string {
 
 export function laneSql({ sources, match }: Lane, params: SqlParams): string {
   return `source = any(${params.add(sources, 'text[]')}) and ${matchSql(match, params)}`;
-}
-
-/** The signals of these lanes, as a subquery. Each lane is a branch of its own, so that each gets the right index. */
-export function signalsSql(lanes: Lane[], params: SqlParams): string {
-  const branches = lanes.map((lane) => `select * from signals where ${laneSql(lane, params)}`);
-  return `(${branches.join(' union all ') || 'select * from signals where false'}) as signals`;
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type EvidenceScope, Problem, type Selector } from '#libs/contracts';
 import { CatalogStore, EntityNames } from '#libs/store';
 import { type Visible, visibleIn } from './scope.js';
-import { selectByLabels, selectEntity, type Selection } from './selection.js';
+import { lanesBeforeRule, selectByLabels, selectEntity, type Selection } from './selection.js';
 
 /** Turns what a caller asked for into the events that it means and may see. */
 @Injectable()
@@ -16,12 +16,19 @@ export class Selections {
     return visibleIn(await this.catalog.fresh(), scope);
   }
 
-  async byLabels(scope: EvidenceScope, selector: Selector): Promise<Selection> {
-    return selectByLabels(await this.visible(scope), await this.names.resolve(selector));
+  /** Events that have every label of the selector, under any of the entity's names. */
+  byLabels(scope: EvidenceScope, selector: Selector): Promise<Selection> {
+    return this.select(scope, selector, selectByLabels);
   }
 
   async entity(scope: EvidenceScope, selector: Selector): Promise<Selection> {
-    return selectEntity(await this.visible(scope), await this.names.resolve(named(selector)));
+    return this.select(scope, named(selector), selectEntity);
+  }
+
+  private async select(scope: EvidenceScope, given: Selector, select: typeof selectByLabels): Promise<Selection> {
+    const visible = await this.visible(scope);
+    const selection = select(visible, await this.names.resolve(given));
+    return { ...selection, lanes: [...selection.lanes, ...lanesBeforeRule(selection, given)] };
   }
 }
 

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { type EvidenceScope, plural, type StatsResult, type StatsTool } from '#libs/contracts';
-import { Database } from '#libs/store';
+import { EvidenceReader } from '#libs/store';
 import { fieldSql } from '../selection/filter-sql.js';
 import { keptSql } from '../selection/kept-sql.js';
 import { bothWindows, periodSql, windowOf } from '../selection/period.js';
-import { signalsSql } from '../selection/selection.js';
+import { signalsSql } from '../selection/plan.js';
 import { Selections } from '../selection/selections.js';
 import { SqlParams } from '../selection/sql-params.js';
 import { formatLabels } from '../text/format.js';
@@ -26,7 +26,7 @@ interface Counted {
 @Injectable()
 export class Stats {
   constructor(
-    private readonly database: Database,
+    private readonly reader: EvidenceReader,
     private readonly selections: Selections,
   ) {}
 
@@ -54,20 +54,23 @@ export class Stats {
     const selection = await this.selections.byLabels(scope, where ?? {});
     const window = windowOf(length, until);
     const params = new SqlParams();
-    const columns = `${fieldSql(by, params)} collate "C" as value, at >= ${params.add(window.since, 'timestamptz')} as recent`;
-    const inWindows = periodSql(bothWindows(window), params);
-    return this.database.query<Counted>(
+    const period = bothWindows(window);
+    const since = params.add(window.since, 'timestamptz');
+    const signals = await signalsSql(this.reader, selection.lanes, period, params);
+    const columns = `${fieldSql(by, params)} collate "C" as value, at`;
+    const order = 'order by abs(now - before) desc, now desc, value';
+    return this.reader.scan<Counted>(
       `with counts as (
-         select value, count(*) filter (where recent) as now, count(*) filter (where not recent) as before
+         select value, count(*) filter (where at >= ${since}) as now, count(*) filter (where at < ${since}) as before
          from (
-           select ${columns} from ${signalsSql(selection.lanes, params)} where ${inWindows}
-           union all select ${columns} from ${keptSql(selection, params)} where kind <> 'reference' and ${inWindows}
+           select ${columns} from ${signals}
+           union all select ${columns} from ${keptSql(selection, params)} where kind <> 'reference' and ${periodSql(period, params)}
          ) as matching group by value
        )
-       select * from (select * from counts where value is not null order by abs(now - before) desc, now desc, value limit ${top}) as top,
+       select * from (select * from counts where value is not null ${order} limit ${top}) as top,
          (select sum(now)::bigint as total_now, sum(before)::bigint as total_before, count(*) as values
           from counts where value is not null) as totals
-       order by abs(now - before) desc, now desc, value`,
+       ${order}`,
       params.values,
     );
   }

@@ -1,6 +1,6 @@
-import type { Sql } from '#libs/store';
+import type { EvidenceReader } from '#libs/store';
 import { groupBy, shareFairly, sumOf } from '../lists.js';
-import { ERROR_LEVELS } from '../patterns/severity.js';
+import { isErrorSql } from '../patterns/severity.js';
 import { fieldSql } from '../selection/filter-sql.js';
 import { type Period, periodSql, type Window } from '../selection/period.js';
 import { sourceNames, type Visible } from '../selection/scope.js';
@@ -37,14 +37,14 @@ const LEAST_OF_A_SOURCE = 500;
 export const MAX_SURVEYED = 48;
 const SHORTLIST = 12;
 
-export async function glance(sql: Sql, visible: Visible, by: string, window: Window): Promise<Glance> {
+export async function glance(reader: EvidenceReader, visible: Visible, by: string, window: Window): Promise<Glance> {
   const params = new SqlParams();
   const limit = Math.max(LEAST_OF_A_SOURCE, Math.ceil(GLANCED_EVENTS / Math.sqrt(visible.sources.length || 1)));
   const end = (period: Period, recent: boolean): string =>
     `(select source, key, type, kind, labels, numbers, text, ${recent} as recent from signals
       where source = wanted and ${periodSql(period, params)} order by at ${recent ? 'desc' : ''} limit ${limit})`;
-  const isError = `lower((labels ->> 'level') collate "C") = any(${params.add(ERROR_LEVELS, 'text[]')})`;
-  const rows = await sql.query<Row>(
+  const isError = isErrorSql(params);
+  const rows = await reader.query<Row>(
     `select source, ${fieldSql(by, params)} collate "C" as entity, recent, count(*), count(*) filter (where ${isError}) as errors,
        count(*) filter (where kind = 'span') as spans, min(left(text, 300) collate "C") filter (where ${isError}) as error_text
      from unnest(${params.add(sourceNames(visible), 'text[]')}) as wanted,
@@ -87,7 +87,7 @@ function excessErrors(rows: Row[], usual: number): number {
 
 /** The events to survey: all of them if they are few, else those of the entities that there is a reason to look at. */
 export async function lanesToSurvey(
-  sql: Sql,
+  reader: EvidenceReader,
   visible: Visible,
   by: string,
   window: Window,
@@ -100,7 +100,7 @@ export async function lanesToSurvey(
     .filter((source) => by === 'key_value' || keyLabelOf(visible.catalog, source) === by)
     .map(({ name }) => name);
   const active = (names?: string[]): Promise<{ key: string }[]> =>
-    sql.query(
+    reader.query(
       `select distinct key from (
          select key from entity_directory where source = any($1) and last_seen >= $2 and first_seen < $3 ${names ? 'and key = any($4)' : ''}
          limit ${10 * MAX_SURVEYED}

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { HOUR, SECOND, type SuspectsRequest } from '#libs/contracts';
-import { Database, entityLabel, SourceHealthStore } from '#libs/store';
+import { EvidenceReader, entityLabel, SourceHealthStore } from '#libs/store';
 import { survey } from '../counts/survey.js';
 import { changesIn } from '../read/changes.js';
 import { firingAlerts } from '../read/firing-alerts.js';
@@ -32,7 +32,7 @@ export class Suspects {
   });
 
   constructor(
-    private readonly database: Database,
+    private readonly reader: EvidenceReader,
     private readonly health: SourceHealthStore,
   ) {}
 
@@ -51,7 +51,7 @@ export class Suspects {
     visible: Visible,
     { by, affected = [], ...question }: SuspectsQuestion,
   ): Promise<RankedSuspect[]> {
-    const { database } = this;
+    const { reader } = this;
     const window = windowOf(question.window, question.until);
     const { beforeSince, since, until } = window;
     const everything = [{ sources: sourceNames(visible), match: {} }];
@@ -61,22 +61,22 @@ export class Suspects {
         return entity === undefined ? [] : [{ ...event, entity }];
       });
     const [seen, changes, alerts, statuses] = await Promise.all([
-      glance(database, visible, by, window),
+      glance(reader, visible, by, window),
       changesIn(
-        database,
+        reader,
         everything,
         { since: new Date(beforeSince.getTime() - CHANGE_LOOKBACK), until },
         LIMITS.changes,
       ).then(withEntity),
-      firingAlerts(database, everything, until, LIMITS.alerts).then(withEntity),
+      firingAlerts(reader, everything, until, LIMITS.alerts).then(withEntity),
       this.health.statusOf(visible.catalog),
     ]);
     const recentAlerts = alerts.filter(({ at }) => at >= beforeSince).reverse();
     const hints = [...[changes, recentAlerts].map((events) => events.map(({ entity }) => entity)), [...affected]];
     const [surveyed, now, before] = await Promise.all([
-      lanesToSurvey(database, visible, by, window, seen, hints).then((lanes) => survey(database, lanes, window, by)),
-      spansIn(database, seen.withSpans, by, window, 'last'),
-      spansIn(database, seen.withSpans, by, { since: beforeSince, until: since }, 'first'),
+      lanesToSurvey(reader, visible, by, window, seen, hints).then((lanes) => survey(reader, lanes, window, by)),
+      spansIn(reader, seen.withSpans, by, window, 'last'),
+      spansIn(reader, seen.withSpans, by, { since: beforeSince, until: since }, 'first'),
     ]);
     const blind = new Set(blindSpots(visible, statuses).keys());
     return rankSuspects({ ...surveyed, spans: { now, before }, changes, alerts: recentAlerts, blind });

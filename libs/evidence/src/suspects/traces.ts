@@ -1,4 +1,4 @@
-import type { Sql } from '#libs/store';
+import type { EvidenceReader } from '#libs/store';
 
 import { levelOf } from '../patterns/severity.js';
 import { fieldSql } from '../selection/filter-sql.js';
@@ -38,7 +38,7 @@ interface Row extends Omit<Traced, 'failed'> {
 const MAX_EVENTS = 12_000;
 
 export async function spansIn(
-  sql: Sql,
+  reader: EvidenceReader,
   sources: string[],
   by: string,
   period: Period,
@@ -46,7 +46,7 @@ export async function spansIn(
 ): Promise<Span[]> {
   if (sources.length === 0) return [];
   const params = new SqlParams();
-  const rows = await sql.query<Row>(
+  const rows = await reader.query<Row>(
     `select id, date_part('epoch', at) * 1000 as at, ${fieldSql(by, params)} as entity, kind, pattern, left(text, 300) as text,
        labels ->> 'level' as level, trace_id as trace, trace_id || span_id as span, trace_id || parent_id as parent,
        numbers -> 'duration_ms' as duration

@@ -25,7 +25,7 @@ const keepLead: Replacer = (_, lead) => lead + MASK;
 /** Every rule starts at a fixed word or has bounded repeats, so the time is linear in the text. */
 const RULES: [RegExp, Replacer][] = [
   [/(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----)(?:(?!-----END )[^])*/g, keepLead],
-  [/(:\/\/[^\s:/@]{0,128}:)(?!\d{1,5}[/?#])[^\s"]{1,256}(?=@[\w[])/g, keepLead],
+  [/(:\/\/[^\s:/@]{0,128}:)(?!\d{1,5}[/?#])[^\s"@]{1,256}(?:@[^\s"@,?=]{0,128}){0,4}(?=@[\w[])/g, keepLead],
   [/(:\/\/)[\w-]{20,256}(?=@)/g, keepLead],
   [/((?<![\w:/])\w{1,64}:)[^\s@]{1,128}(?=@(?:tcp|unix)\()/g, keepLead],
   [/(hooks\.slack\.com\/(?:services|workflows)\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]+/g, keepLead],
@@ -37,14 +37,22 @@ const RULES: [RegExp, Replacer][] = [
   [new RegExp(String.raw`(${SECRET_NAME}\\"\s{0,4}:\s{0,4}\\")(?:(?!\\").)+`, 'gi'), keepLead],
   [new RegExp(String.raw`(${SECRET_NAME}["']?\s{0,4}(?:=>|[:=])\s{0,4}(["']))(?:\\.|(?!\2)[^\\\n])+`, 'gi'), keepLead],
   [
-    new RegExp(String.raw`(${SECRET_NAME}["']? {0,4}(?:=>|[:=]) {0,4})((?![[{\\>=:])[^\s"'&,;]+)`, 'gi'),
-    (match, lead, value) => (PROSE.test(value) ? match : lead + MASK),
+    new RegExp(
+      String.raw`(${SECRET_NAME}["']? {0,4}(?:=>|[:=]) {0,4})((?![[{\\>=:])(?:(?![&,;]\w{1,64}=)[^\s"'])+)`,
+      'gi',
+    ),
+    (match, lead, value) => (isProse(lead, value) ? match : lead + MASK),
   ],
   [new RegExp(String.raw`(--[\w-]{0,32}${SECRET_NAME} )[^\s-]\S*`, 'gi'), keepLead],
   [/(<(?:password|secret|token|api-?key)>)[^<]+/gi, keepLead],
   [/(\b(?:password|identified by) (["']))(?:(?!\2).)+/gi, keepLead],
   [/(\bmysql\w{0,8} [^\n]{0,200}?(?<= )-p|\bcurl [^\n]{0,200}?(?<= )(?:-u|--user) [^\s:]{1,64}:)\S+/g, keepLead],
 ];
+
+/** A key or token is never a short word, though a password may be. */
+function isProse(lead: string, value: string): boolean {
+  return PROSE.test(value) || (/^(?:token|secret|credentials?|signature): $/i.test(lead) && /^[a-z]{1,7}$/.test(value));
+}
 
 /** Hides the keys, tokens and passwords in a text, and leaves what stands around them. */
 export function maskSecrets(text: string): string {

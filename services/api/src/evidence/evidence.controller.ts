@@ -49,12 +49,12 @@ export class EvidenceController {
   @Post('api/projects/:id/stats')
   @Access('read', { projectKeys: true })
   @Answers(statsResultSchema, "Counts per value of a label, over one project's sources")
-  projectStats(
+  async projectStats(
     @CallerOf() caller: Caller,
-    @Param('id') project: string,
+    @Param('id') id: string,
     @Body({ schema: statsRequestSchema }) body: StatsRequest,
   ): Promise<StatsResult> {
-    return this.stats(caller, { ...body, project });
+    return this.evidence.stats(await this.scopes.at(caller, id, body.sources), body);
   }
 
   @Post('brief')

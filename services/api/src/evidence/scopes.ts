@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Caller, EvidenceScope } from '#libs/contracts';
 import { projectFor } from '#libs/platform';
 import { CatalogStore } from '#libs/store';
+import { projectAt } from '../projects/project-at.js';
 
 @Injectable()
 export class Scopes {
@@ -12,5 +13,10 @@ export class Scopes {
     const catalog = asked.project ? await this.catalog.fresh() : this.catalog.current;
     const project = projectFor(catalog, caller, asked.project);
     return { projects: project === undefined ? undefined : [project], sources: asked.sources };
+  }
+
+  /** The scope of a route under `/api/projects/{id}`. */
+  async at(caller: Caller, id: string, sources?: string[] | null): Promise<EvidenceScope> {
+    return { projects: [projectAt(await this.catalog.fresh(), caller, id).name], sources };
   }
 }

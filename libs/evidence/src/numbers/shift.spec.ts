@@ -1,0 +1,51 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { seeded } from '#test/random';
+import { ratesOf, shiftOf } from './shift.js';
+
+const series = (count, valueAt) =>
+  Array.from({ length: count }, (_, i) => ({ at: i * 1000, value: valueAt(i), weight: 1, recent: i >= count / 2 }));
+
+test('a step is found with its two levels and its start', () => {
+  expect(shiftOf(series(30, (i) => (i < 22 ? 40 : 95)))).toEqual({ before: 40, after: 95, from: 22 });
+  expect(shiftOf(series(16, (i) => (i < 15 ? 2 : 81)))).toEqual({ before: 2, after: 81, from: 15 });
+});
+
+test('a climb runs from where it began to where it is', () => {
+  expect(shiftOf(series(30, (i) => 60 + Math.max(0, i - 9)))).toEqual({ before: 60, after: 80, from: 10 });
+  expect(shiftOf(series(30, (i) => 90 - i))).toMatchObject({ before: 90, after: 61 });
+});
+
+test.each([
+  ['a flat high disk', (i) => 93 + (i % 2) / 10],
+  ['a sawtooth', (i) => 50 + (i % 7) * 5],
+  ['a drift of one percent', (i) => 40 + i / 100],
+])('%s has not moved', (_, valueAt) => {
+  expect(shiftOf(series(30, valueAt))).toBeUndefined();
+});
+
+test('scatter alone is seldom a move, and a threefold rise in it nearly always', () => {
+  const random = seeded(1);
+  const latency = () => -50 * Math.log(1 - random.next());
+  const share = (valueAt) =>
+    Array.from({ length: 200 }, () => shiftOf(series(200, valueAt))).filter(Boolean).length / 200;
+  expect(share(latency)).toBeLessThan(0.03);
+  expect(share((i) => latency() * (i < 140 ? 1 : 3))).toBeGreaterThan(0.9);
+});
+
+test('any finite series gives finite levels and a start within it', () => {
+  fc.assert(
+    fc.property(
+      fc.array(fc.double({ min: -1e12, max: 1e12, noNaN: true }), { minLength: 2, maxLength: 80 }),
+      (values) => {
+        const shift = shiftOf(series(values.length, (i) => values[i]));
+        return !shift || (Number.isFinite(shift.before + shift.after) && shift.from in values);
+      },
+    ),
+    { seed: 6, numRuns: 300 },
+  );
+});
+
+test("a counter's restart gives no rate", () => {
+  expect(ratesOf(series(4, (i) => [100, 110, 0, 30][i])).map(({ value }) => value)).toEqual([10, 30]);
+});

@@ -1,0 +1,66 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { templatesOf } from './templates.js';
+
+const NAMES = ['alice', 'bob', 'carol', 'dave', 'erin', 'frank', 'grace'];
+const CITIES = ['oslo', 'lima', 'pune', 'kyiv', 'lyon', 'cork', 'graz'];
+const fresh = (text, now = 1, before = 0) => ({ text, now, before, folded: false });
+const textsOf = (variants) => [...new Map(templatesOf(variants).map(({ id, text }) => [id, text])).values()];
+
+test('a place where many words come and go varies', () => {
+  expect(textsOf(NAMES.map((name) => fresh(`user ${name} signed in after 12ms`)))).toEqual([
+    'user * signed in after *',
+  ]);
+  expect(textsOf(NAMES.map((name, i) => fresh(`user ${name} signed in from ${CITIES[i]}`)))).toEqual([
+    'user * signed in from *',
+  ]);
+  expect(textsOf(['张三', '李四', '王五', '赵六', '孙七', '周八'].map((name) => fresh(`用户${name}登录成功`)))).toEqual(
+    ['用户*登录成功'],
+  );
+});
+
+test('lines that only look alike stay apart', () => {
+  expect(textsOf([fresh('connection to db opened', 900, 900), fresh('connection to db draining')])).toHaveLength(2);
+});
+
+test('a word of trouble stays, even in a place that varies', () => {
+  expect(textsOf([...NAMES, 'undefined'].map((name) => fresh(`greeted user ${name} today`)))).toEqual([
+    'greeted user * today',
+    'greeted user undefined today',
+  ]);
+});
+
+test('one of a fixed set of jobs that stops is seen to stop', () => {
+  const jobs = NAMES.map((name) => fresh(`job ${name} finished`, 15, 15));
+  expect(textsOf([...jobs, fresh('job cleanup finished', 0, 15)])).toContain('job cleanup finished');
+});
+
+test('one name that floods a varying place stays', () => {
+  expect(
+    textsOf([...NAMES.map((name) => fresh(`login by ${name} done`)), fresh('login by mallory done', 5000)]),
+  ).toHaveLength(2);
+});
+
+test('404 is a status beside 200, and a count beside 17', () => {
+  expect(textsOf([fresh('GET /orders/1 200 ok', 99, 99), fresh('GET /orders/2 404 ok')])).toHaveLength(2);
+  expect(textsOf([fresh('wrote segment 17', 99, 99), fresh('wrote segment 404')])).toEqual(['wrote segment *']);
+});
+
+test('an id that happens to have no digit joins the others', () => {
+  expect(textsOf([fresh('request k3x9qp served', 99, 99), fresh('request kwxzqp served')])).toEqual([
+    'request * served',
+  ]);
+});
+
+test('a line of other words is never merged into a crowd, wherever it stands', () => {
+  const word = fc.stringMatching(/^[g-z]{3,8}$/);
+  fc.assert(
+    fc.property(fc.uniqueArray(word, { maxLength: 60 }), fc.nat(), (names, place) => {
+      const lines = names.map((name) => fresh(`user ${name} signed in today`));
+      const at = place % (lines.length + 1);
+      const templates = templatesOf(lines.toSpliced(at, 0, fresh('user table vacuum began today')));
+      expect(templates[at].text).toBe('user table vacuum began today');
+    }),
+    { seed: 2, numRuns: 100 },
+  );
+});
