@@ -3,14 +3,23 @@ import { timeSchema } from '../basics/index.js';
 
 const jsonObject = z.record(z.string(), z.unknown());
 
+const configFieldSchema = z.object({
+  name: z.string(),
+  type: z.enum(['string', 'number', 'bool', 'list', 'map', 'json']),
+  required: z.boolean(),
+  secret: z.boolean(),
+  help: z.string(),
+  default: z.unknown().optional(),
+  choices: z.array(z.unknown()).optional(),
+});
+
 export const connectorInfoSchema = z
   .object({
-    mode: z.enum(['push', 'poll', 'stream', 'static', 'internal']),
+    label: z.string(),
+    mode: z.enum(['push', 'poll', 'stream', 'reference', 'internal']),
     description: z.string(),
     schema: jsonObject.describe("The JSON Schema of a source's `config`. Secrets are `writeOnly`."),
-    fields: z
-      .array(z.object({ name: z.string(), type: z.string(), required: z.boolean(), secret: z.boolean(), help: z.string() }))
-      .describe('The top level of `schema`, as a list.'),
+    fields: z.array(configFieldSchema.extend({ item: z.array(configFieldSchema).optional() })).describe('`schema` as a plain list.'),
     discover: z.boolean(),
     on_demand: z.boolean(),
     poll: z.string().nullable().describe('A fitting `poll` interval.'),

@@ -35,13 +35,14 @@ export class SourceTrials {
 
   async test(body: Record<string, unknown>): Promise<SourceTest> {
     const source = await this.parse(body);
-    const connector = connectors.get(source.connector);
-    if (!isPolled(connector)) {
-      const where = connector?.mode === 'push' ? `Once it is saved, post to /ingest/${source.name}.` : 'See its health once it is saved.';
-      return { ok: true, events: 0, note: `The settings are valid, and nothing was polled. ${where}` };
+    const connector = connectors.get(source.connector)!;
+    if (!isPolled(connector) && !connector.check) {
+      const where = connector.mode === 'push' ? ` Once it is saved, post to /ingest/${source.name}.` : '';
+      return { ok: true, events: 0, note: `The settings are valid, and nothing was polled.${where}` };
     }
     try {
       const config = configOf(connector, source);
+      if (!isPolled(connector)) return { ok: true, events: 0, note: await withTimeout(connector.check!(config), TIME_LIMIT) };
       const window = source.on_demand && { query: source.on_demand.query, key: 'firstlook-test', from: Date.now() - MINUTE, to: Date.now() };
       const { drafts, failure } = await this.attempt(source, (context) =>
         window ? connector.onDemand!.fetch(config, window, context) : connector.poll(config, undefined, context),

@@ -16,14 +16,13 @@ export interface Usage {
   inodesUsedPct?: number;
 }
 
-/** Writable disks. Network mounts are left out unless they are named, since a dead one blocks whoever asks. */
-async function mountedDisks(): Promise<string[]> {
+/** Empty where there is no /proc. A network mount is not a disk: it is watched only if it is named. */
+export async function listMounts(): Promise<{ path: string; isWritableDisk: boolean }[]> {
   const table = await readFile('/proc/self/mounts', 'utf8').catch(() => '');
-  return table
-    .split('\n')
-    .map((line) => line.split(' '))
-    .filter(([device = '', , type, options = '']) => (device.startsWith('/dev/') || type === 'zfs') && options.startsWith('rw'))
-    .map(([, path]) => path!.replace(/\\(\d{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8))));
+  return [...table.matchAll(/^(\S+) (\S+) (\S+) (r[ow])/gm)].map(([, device, path, type, mode]) => ({
+    path: path!.replace(/\\(\d{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8))),
+    isWritableDisk: mode === 'rw' && (device!.startsWith('/dev/') || type === 'zfs'),
+  }));
 }
 
 async function mountpointOf(path: string, device: number): Promise<string> {
@@ -33,7 +32,8 @@ async function mountpointOf(path: string, device: number): Promise<string> {
 
 /** Those that hold these folders, and the disks that are mounted below them, each once. */
 export async function filesystemsOf(folders: string[]): Promise<Filesystem[]> {
-  const below = (await mountedDisks()).filter((path) => folders.some((folder) => isWithin(folder, path)));
+  const disks = (await listMounts()).filter((mount) => mount.isWritableDisk).map(({ path }) => path);
+  const below = disks.filter((path) => folders.some((folder) => isWithin(folder, path)));
   const found = new Map<number, Filesystem>();
   for (const path of [...folders, ...below].sort((a, b) => a.length - b.length)) {
     const stats = await (folders.includes(path) ? stat(path) : stat(path).catch(() => undefined));

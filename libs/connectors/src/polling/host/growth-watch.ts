@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { formatDuration, MINUTE, plural, SECOND } from '#libs/contracts';
 import { withTimeout } from '#libs/platform';
-import { type Filesystem, usageOf } from './filesystems.js';
+import { type Filesystem, listMounts, usageOf } from './filesystems.js';
 import { formatBytes, type Reading } from './reading.js';
 import { measure, type Share, sharesOf, type Sizes } from './sizes.js';
 
@@ -36,7 +36,8 @@ export class GrowthWatch {
 
   private async scan(filesystem: Filesystem, signal: AbortSignal): Promise<Reading[]> {
     const at = Date.now();
-    const { sizes, unreadable } = await measure(filesystem.folders, signal);
+    const mountpoints = new Set((await listMounts()).map(({ path }) => path));
+    const { sizes, unreadable } = await measure(filesystem.folders, mountpoints, signal);
     const scan = { at, sizes, usedBytes: (await usageOf(filesystem)).usedBytes };
     this.restUntil = Date.now() + REST_PER_SCAN * (Date.now() - at);
     const readings = this.baseline ? growth(filesystem, this.baseline, scan) : [];

@@ -1,6 +1,6 @@
-import { type Dir, lstatSync, opendirSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
+import { lstat, readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
 
 /** The bytes on disk of each directory, with all that is below it, and of each large file. Children come first. */
 export type Sizes = Map<string, { bytes: number; isFile: boolean }>;
@@ -16,47 +16,42 @@ export interface Share {
 /** Anything smaller is counted only in its parent, which bounds the memory that a scan needs. */
 const SMALLEST_KEPT = 256 * 1024;
 const BLOCK_BYTES = 512;
-const SLICE_MS = 4;
+const BATCH = 32;
 
-/** Like `du -x`: it follows no link, stays on one filesystem, and counts a file with several names once. */
-export async function measure(folders: string[], signal: AbortSignal): Promise<{ sizes: Sizes; unreadable: number }> {
+/**
+ * Like `du -x`: it follows no link, stays on one filesystem, and counts a file with several names once. It does not
+ * so much as look at `mountpoints`, since a dead network mount never answers.
+ */
+export async function measure(
+  folders: string[],
+  mountpoints: ReadonlySet<string>,
+  signal: AbortSignal,
+): Promise<{ sizes: Sizes; unreadable: number }> {
   const sizes: Sizes = new Map();
   const linked = new Set<number>();
-  let [unreadable, sliceEnd] = [0, 0];
-  const attempt = <Result>(read: () => Result): Result | undefined => {
-    try {
-      return read();
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') unreadable++;
-      return undefined;
-    }
-  };
-  // Synchronous calls in short slices are several times faster than a promise each, and leave the thread pool free.
-  const sizeOf = async (path: string, stats: Stats): Promise<number> => {
-    let bytes = stats.blocks * BLOCK_BYTES;
-    const dir: Dir | undefined = attempt(() => opendirSync(path));
-    try {
-      for (let entry; (entry = attempt(() => dir?.readSync())); ) {
-        if (performance.now() > sliceEnd) {
-          await breathe(undefined, { signal });
-          sliceEnd = performance.now() + SLICE_MS;
-        }
-        const child = join(path, entry.name);
-        const own = attempt(() => lstatSync(child));
-        if (own?.dev !== stats.dev) continue;
-        if (own.isDirectory()) bytes += await sizeOf(child, own);
-        else if (own.nlink < 2 || linked.size < linked.add(own.ino).size) bytes += keep(child, own.blocks * BLOCK_BYTES, true);
-      }
-    } finally {
-      dir?.closeSync();
-    }
-    return keep(path, bytes, false);
-  };
+  let unreadable = 0;
+  const passOver = (error: NodeJS.ErrnoException): undefined => void (error.code !== 'ENOENT' && unreadable++);
   const keep = (path: string, bytes: number, isFile: boolean): number => {
     if (bytes >= SMALLEST_KEPT) sizes.set(path, { bytes, isFile });
     return bytes;
   };
-  for (const folder of folders) await sizeOf(folder, lstatSync(folder));
+  const sizeOf = async (path: string, stats: Stats): Promise<number> => {
+    let bytes = stats.blocks * BLOCK_BYTES;
+    if (!stats.isDirectory()) {
+      const isCounted = linked.has(stats.ino);
+      if (stats.nlink > 1) linked.add(stats.ino);
+      return isCounted ? 0 : keep(path, bytes, true);
+    }
+    const names = (await readdir(path).catch(passOver)) ?? [];
+    for (let from = 0; from < names.length; from += BATCH) {
+      signal.throwIfAborted();
+      const children = names.slice(from, from + BATCH).map((name) => join(path, name)).filter((child) => !mountpoints.has(child));
+      const found = await Promise.all(children.map((child) => lstat(child).catch(passOver)));
+      for (const [index, own] of found.entries()) if (own?.dev === stats.dev) bytes += await sizeOf(children[index]!, own);
+    }
+    return keep(path, bytes, false);
+  };
+  for (const folder of folders) await sizeOf(folder, await lstat(folder));
   return { sizes, unreadable };
 }
 

@@ -37,7 +37,7 @@ test.each(['primary key', ''])('pages to the end through rows that share a curso
 
 test('rows that are equal in every way are all stored', async () => {
   await sql(`create table twins (id int); insert into twins values (1), (1), (1), (null)`);
-  expect(await idsOf(follow('twins', 'id', { limit: 2 }))).toEqual([1, 1, 1]);
+  expect(await follow('twins', 'id', { limit: 2, text_template: 'row {id}' }).texts()).toEqual(Array(3).fill('row 1'));
 });
 
 test('a row that commits after a later one is still stored, once', async () => {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { MINUTE, SECOND, type Source } from '#libs/contracts';
-import { type Draft, parseTime, readJsonOrText, textAt } from '../../core/index.js';
+import { type Draft, parseTime, readJsonOrText, renderTemplate, textAt } from '../../core/index.js';
 import type { PollConnector, PollContext, PollPage } from '../poll-connector.js';
 import { keyOf } from '../shared/entity.js';
 import { commaListSchema, listOf } from '../shared/settings.js';
@@ -15,6 +15,7 @@ const config = z.strictObject({
   cursor_column: z.string().min(1).describe('A column that only grows: an id for new rows, updated_at for changes too.'),
   time_column: z.string().optional().describe("The event's time. Default: the cursor column, if it is a time."),
   columns: commaListSchema.optional().describe('The columns to store. Default: all.'),
+  text_template: z.string().optional().describe('The line on the timeline, such as "order {id} is {status}".'),
   limit: z.int().min(1).max(10_000).default(200).describe('Rows in one query. A poll goes on until it has all.'),
 });
 type Config = z.infer<typeof config>;
@@ -39,7 +40,7 @@ interface Cursor {
 
 const TELLING_COLUMNS = ['status', 'state', 'type', 'name'];
 
-function draftsOf(rows: Row[], table: Table, time: Column | undefined, source: Source): Draft[] {
+function draftsOf(rows: Row[], table: Table, time: Column | undefined, source: Source, template?: string): Draft[] {
   // Rows that are equal in every way are told apart by their number.
   const copies = new Map<string, number>();
   return rows.map(({ position, json }) => {
@@ -57,7 +58,8 @@ function draftsOf(rows: Row[], table: Table, time: Column | undefined, source: S
       fields: { database: table.database, table: table.name, ...row },
     };
     const told = TELLING_COLUMNS.filter((name) => textAt(row, name)).map((name) => `${name}=${textAt(row, name)}`);
-    return { ...draft, text: `${keyOf(source, draft)} ${told.join(' ') || json}` };
+    const text = template && renderTemplate(template, draft.fields);
+    return { ...draft, text: text || `${keyOf(source, draft)} ${told.join(' ') || json}` };
   });
 }
 
@@ -71,20 +73,20 @@ function chosenColumns(table: Table, { columns, cursor_column, time_column }: Co
 function poll(settings: Config, before: Cursor | undefined, { source, signal }: PollContext): Promise<PollPage<Cursor>> {
   return reading(settings.dsn, signal, async (client) => {
     const table = await describeTable(client, settings.table);
-    const { limit, time_column } = settings;
+    const { limit, time_column, text_template } = settings;
     const selection = { table, cursor: columnOf(table, settings.cursor_column), columns: chosenColumns(table, settings, source), limit };
     const time = time_column ? columnOf(table, time_column) : [selection.cursor].find(({ type }) => type.startsWith('timestamp'));
     const cursor = structuredClone(before) ?? { head: null, sweeps: DELAYS.map(() => ({ from: null, to: null, at: 0 })) };
 
     const rows = await readRows(client, selection, cursor.head);
     cursor.head = rows.at(-1)?.position ?? cursor.head;
-    const page = { drafts: draftsOf(rows, table, time, source), cursor, more: rows.length >= limit };
+    const page = { drafts: draftsOf(rows, table, time, source, text_template), cursor, more: rows.length >= limit };
     for (const [index, sweep] of cursor.sweeps.entries()) {
       if (page.more) break;
       if (sweep.to && !isDeepStrictEqual(sweep.from, sweep.to)) {
         if (Date.now() - sweep.at < DELAYS[index]!) continue;
         const again = await readRows(client, selection, sweep.from, sweep.to);
-        page.drafts.push(...draftsOf(again, table, time, source));
+        page.drafts.push(...draftsOf(again, table, time, source, text_template));
         page.more = again.length >= limit;
         sweep.from = page.more ? again.at(-1)!.position : sweep.to;
       }

@@ -39,9 +39,11 @@ export function itemsOf({ text, headers }: OutboundResponse): Item[] {
 
 /** The list at `path` of a JSON answer. Without it, the URL is most likely another program's. */
 export function listAt<Member>(response: OutboundResponse, path: string): Member[] {
-  const list = fieldAt(itemsOf(response)[0]?.fields, path);
-  if (!Array.isArray(list) && list !== null) throw new Error(`the answer has no list at "${path}": check the url`);
-  return (list ?? []) as Member[];
+  const answer = itemsOf(response)[0]?.fields;
+  // Go leaves out an empty list, or writes it as null.
+  const list = fieldAt(answer, path) ?? (answer?.status === 'success' ? [] : undefined);
+  if (!Array.isArray(list)) throw new Error(`the answer has no list at "${path}": check the url`);
+  return list as Member[];
 }
 
 /** The `rel="next"` of a Link header. Credentials go with the request, so it must stay on the same server. */
