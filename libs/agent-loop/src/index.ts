@@ -5,7 +5,7 @@ export type { Waiting } from './loop/answer-calls.js';
 export { ofKind, partialNote, tally } from './loop/history.js';
 export type { Ending } from './loop/next-move.js';
 export { interruptedCalls } from './loop/plan-call.js';
-export { CONTINUED, systemPrompt } from './loop/prompts.js';
+export { CONTINUED, roundsLeft, systemPrompt } from './loop/prompts.js';
 export { type Rules, rulesFor } from './loop/rules.js';
 export { type Halt, runLoop } from './loop/run-loop.js';
 export type { Journal } from './loop/session.js';

@@ -2,7 +2,7 @@ import type { NewJob } from '#libs/contracts';
 import type { Run } from './run.entity.js';
 
 /** A worker that ends a run goes on to that agent's next, so a storm needs no more jobs than this. */
-export const JOBS_PER_AGENT = 64;
+const JOBS_PER_AGENT = 64;
 
 /** The jobs for the `runs` queue that these runs need. */
 export function runJobs(runs: Pick<Run, 'id' | 'agent' | 'claim' | 'status'>[]): NewJob[] {

@@ -1,11 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { type NewJob, SECOND } from '#libs/contracts';
 import { Database } from '../database/index.js';
-import { JOBS_PER_AGENT, runJobs } from './jobs.js';
+import { runJobs } from './jobs.js';
 import type { Run } from './run.entity.js';
 
 /** How long a dead worker keeps its runs. */
 export const CLAIM_MS = 10 * SECOND;
+
+/** Few are needed, since each job goes on through its agent's backlog. The rest would be dropped for want of a slot. */
+const REBUILT_PER_AGENT = 8;
 
 const UNTIL = `now() + interval '${CLAIM_MS} milliseconds'`;
 const LAPSED = `status = 'running' and claimed_until < now()`;
@@ -42,7 +45,7 @@ export class RunClaims {
        select oldest.* from (select distinct agent from runs where status = 'queued') as waiting, lateral (
          select id, agent, claim, status from runs where status = 'queued' and agent = waiting.agent order by seq limit $1
        ) as oldest`,
-      [JOBS_PER_AGENT],
+      [REBUILT_PER_AGENT],
     );
     return runJobs(runs);
   }

@@ -108,6 +108,6 @@ test("jobs are rebuilt for a dead worker's runs and for the oldest of every agen
   await lapse(dropped);
   const due = (await claims.due()).map(({ id }) => readRunJob(id));
   expect(due.filter(({ agent }) => agent === calm.name).map(({ runId }) => runId)).toEqual([dropped.id, waiting.id]);
-  expect(due.filter(({ agent }) => agent === stormy.name)).toHaveLength(64);
+  expect(due.filter(({ agent }) => agent === stormy.name)).toHaveLength(8);
   expect((await claims.claimOldestOf(stormy.name)).key).toBe('k0');
 });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { cleanJson, isActive, type Step } from '#libs/contracts';
 import { notify, type Sql, type Transaction } from '../database/index.js';
 import { countEnded } from './metrics.js';
@@ -20,27 +21,38 @@ export async function writeRun(
   changes: RunChanges & Partial<Pick<Run, 'claim' | 'status'>>,
   steps: Step[] = [],
 ): Promise<Run> {
-  const values = cleanJson({ ...changes, lapses: 0 });
-  const columns = Object.entries(values)
-    .flatMap(([name, value]) => (value === undefined ? [] : name))
-    .join(', ');
-  const [written] = await sql.query<Run>(
+  const changed = Object.entries(
+    cleanJson({ ...changes, lapses: 0, step_count: run.step_count + steps.length }),
+  ).filter(
+    ([name, value]) =>
+      name === 'step_count' || (value !== undefined && !isDeepStrictEqual(value, run[name as keyof Run])),
+  );
+  const written = await sql.query(
     `with written as (
-       update runs
-       set (${columns}) = (select ${columns} from json_populate_record(null::runs, $3)),
-           step_count = step_count + cardinality($4::json[])
-       where id = $1 and claim = $2
-       returning *
+       update runs set ${changed.map(([name], index) => `${name} = $${index + 5}`).join(', ')}
+       where id = $1 and claim = $2 returning id
      ), added as (
        insert into run_steps (run_id, n, step)
-       select id, step_count - cardinality($4::json[]) + position, step
-       from written, unnest($4::json[]) with ordinality as given (step, position)
+       select id, $3 + position, step from written, unnest($4::json[]) with ordinality as given (step, position)
      )
-     select * from written`,
-    [run.id, run.claim, JSON.stringify(values), steps.map((step) => JSON.stringify(step))],
+     select from written`,
+    [
+      run.id,
+      run.claim,
+      run.step_count,
+      steps.map((step) => JSON.stringify(step)),
+      // The driver would send this list as a PostgreSQL array.
+      ...changed.map(([name, value]): unknown => (name === 'results' ? JSON.stringify(value) : value)),
+    ],
   );
-  if (!written) throw new ClaimLost(`${run.id} has changed hands.`);
-  return written;
+  if (written.length === 0) throw new ClaimLost(`${run.id} has changed hands.`);
+  return { ...run, ...Object.fromEntries(changed) };
+}
+
+/** Throws unless the run is still this claim's, and keeps it so until the commit. */
+export async function holdRun(tx: Transaction, { id, claim }: Run): Promise<void> {
+  const held = await tx.query('select from runs where id = $1 and claim = $2 for update', [id, claim]);
+  if (held.length === 0) throw new ClaimLost(`${id} has changed hands.`);
 }
 
 /** Moves a run to another status. Whoever held it can write to it no more. */

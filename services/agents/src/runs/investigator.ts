@@ -5,6 +5,7 @@ import {
   priceOf,
   promptRoom,
   ProviderModel,
+  roundsLeft,
   type Rules,
   rulesFor,
   runLoop,
@@ -122,7 +123,7 @@ export class Investigator {
           run,
           roomForBrief(provider, system, kit.tools, rules),
         );
-        await journal.append({ kind: 'brief', system, text, event_ids });
+        await journal.append({ kind: 'brief', system, text, event_ids }, roundsLeft(rules.maxRounds));
       }
       const model = new PatientModel(new ProviderModel(provider, labels.model), labels, run.id, kit.redact);
       return await runLoop({ journal, rules, model, tools: kit.tools, ...signals });

@@ -8,12 +8,12 @@ import {
   entityLabel,
   EntityNames,
   FindingStore,
+  holdRun,
   lockAgents,
   moveRun,
   type Run,
   runJobs,
   type Transaction,
-  writeRun,
 } from '#libs/store';
 import { Announcements } from '../on-call/announcements.js';
 import { Handoffs, routesFor } from './handoffs.js';
@@ -124,25 +124,31 @@ export class Outcomes {
       tx,
       routes.map(({ agent }) => agent),
     );
-    // This write is the fence: from here to the commit the run cannot change hands, so it gets one finding.
-    const held = await writeRun(tx, run, journal.changes());
+    await holdRun(tx, run);
 
     const finding = await this.findings.record(tx, {
       ...fields,
-      ...(await this.subjectOf(tx, catalog, held, conclusion)),
+      ...(await this.subjectOf(tx, catalog, run, conclusion)),
       note,
       evidence,
-      projects: held.projects,
-      agent: held.agent,
-      run_id: held.id,
-      trigger: held.trigger,
-      firing_id: held.dispatch_id,
-      external_tools: held.external_tools,
-      affected: held.affected.filter((key) => !split_off.includes(key)),
+      projects: run.projects,
+      agent: run.agent,
+      run_id: run.id,
+      trigger: run.trigger,
+      firing_id: run.dispatch_id,
+      external_tools: run.external_tools,
+      affected: run.affected.filter((key) => !split_off.includes(key)),
     });
     const results = (conclusion.produced ?? []).map(producedResult);
-    for (const route of routes) results.push(await this.handoffs.follow(tx, catalog, held, finding, route));
-    return moveRun(tx, held, 'ok', { ...fields, outcome: 'finding', finding: note, finding_id: finding.id, results });
+    for (const route of routes) results.push(await this.handoffs.follow(tx, catalog, run, finding, route));
+    return moveRun(tx, run, 'ok', {
+      ...journal.changes(),
+      ...fields,
+      outcome: 'finding',
+      finding: note,
+      finding_id: finding.id,
+      results,
+    });
   }
 
   /** The entity that woke the run, unless the conclusion names another. */
