@@ -37,15 +37,29 @@ test('a 64-bit id keeps its digits', () => {
   ]);
 });
 
+test("Python's NaN and Infinity are read as null", () => {
+  const [{ json, fields }] = readJson('{"a": NaN, "b": -Infinity, "c": "NaN"}');
+  expect([fields, JSON.parse(json)]).toEqual(Array(2).fill({ a: null, b: null, c: 'NaN' }));
+});
+
 test.each([
-  ['{"service": ', 1],
-  ['[{"a": 1}', 1],
-  ['[1}', 1],
-  ['{"a": 1}\n\n{"a": "cut\n{"a": 3}', 3],
-  ['[\n{"a": 1},\n{a: 2}\n]', 3],
-  ['disk full', 1],
-])('%j is refused as JSON, naming line %i', (body, line) => {
-  expect(() => readJson(body)).toThrow(`on line ${line}.`);
+  ['{"service": ', 'line 1 is cut off'],
+  ['[{"a": 1}', 'line 1 is cut off'],
+  ['[1}', 'line 1 has a bracket that closes nothing'],
+  ['{"a": 1}\n\n{"a": "cut\n{"a": 3}', 'line 3 has a string that is not closed'],
+  ['[\n{"a": 1},\n{a: 2}\n]', 'line 3 has a name that is not in double quotes'],
+  ['{"a": 1,}', 'has a comma too many'],
+  ['// events\n{"a": 1}', 'line 1 has a comment'],
+  ['```json\n{}\n```', 'is a Markdown fence'],
+  ['disk full', 'line 1 is plain text'],
+])('%j is refused as JSON: %s', (body, fault) => {
+  expect(() => readJson(body)).toThrow(fault);
+});
+
+test('a very long string with many escapes is read, and refused when it is cut off', () => {
+  const json = JSON.stringify({ id: 1e18, text: '"\n'.repeat(3_000_000) });
+  expect(readJson(json)[0].fields.id).toBe('1000000000000000000');
+  expect(() => readJson(json.slice(0, -2))).toThrow('cut off');
 });
 
 test('nesting is allowed to 64 levels', () => {

@@ -2,6 +2,7 @@ import { DAY, HOUR, MINUTE, SECOND } from '#libs/contracts';
 
 /** An earlier "time" is a counter or an uptime. On a timeline it would never be seen. */
 const EARLIEST = Date.UTC(1990, 0);
+const LATEST = Date.UTC(5000, 0);
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 
 const CLOCK = String.raw`(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d+))?)?(?: ?(?<half>[ap])m)?`;
@@ -47,7 +48,7 @@ export function parseTime(value: unknown, now: number = Date.now()): number | un
 function fromEpoch(amount: number): number | undefined {
   if (amount === 0) return undefined;
   const ms = amount < 1e11 ? amount * 1e3 : amount < 1e14 ? amount : amount < 1e17 ? amount / 1e3 : amount / 1e6;
-  return ms >= EARLIEST && ms < 1e14 ? Math.floor(ms + 0.001) : NaN;
+  return ms >= EARLIEST && ms < LATEST ? Math.floor(ms + 0.001) : NaN;
 }
 
 function fromParts(parts: Parts, now: number): number {
@@ -67,7 +68,7 @@ function fromParts(parts: Parts, now: number): number {
   }
   const month = monthName ? MONTHS.indexOf(monthName.toLowerCase()) : Number(parts.month) - 1;
   const date = Date.UTC(Number(parts.year), month, Number(parts.day));
-  return new Date(date).getUTCMonth() === month && date >= EARLIEST ? date + clockOf(parts) : NaN;
+  return new Date(date).getUTCMonth() === month && date >= EARLIEST && date < LATEST ? date + clockOf(parts) : NaN;
 }
 
 function clockOf({

@@ -34,7 +34,7 @@ async function valueReader(config: KafkaConfig): Promise<(value: Buffer, kafka: 
     case 'json':
       return (value, kafka) => mapped(readJson(utf8.decode(value), 'The record'), kafka);
     case 'text':
-      return (value, kafka) => mapped([textItem(utf8.decode(value).trimEnd())], kafka);
+      return (value, kafka) => mapped([textItem(utf8.decode(value))], kafka);
     case 'alertmanager':
       return (value, kafka) =>
         tagged(

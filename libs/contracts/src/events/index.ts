@@ -3,3 +3,4 @@ export * from './event.js';
 export * from './ingest.js';
 export * from './kafka.js';
 export * from './source.js';
+export * from './storage.js';

@@ -8,6 +8,9 @@ export interface Sighting {
   since: number;
 }
 
+/** Two machines that both claim `localhost:9100` would give it a history without end. */
+const REMEMBERED_OWNERS = 32;
+
 /** Which entity each of some aliases has meant over time, for one label. */
 export class Aliases {
   private readonly history = new Map<string, Sighting[]>();
@@ -53,9 +56,11 @@ export class Aliases {
 
   private async read(sql: Sql, aliases: string[]): Promise<void> {
     const rows = await sql.query<Sighting>(
-      `select alias, name, (extract(epoch from since) * 1000)::bigint as since from entity_aliases
-       where label = $1 and alias = any($2) order by since`,
-      [this.label, aliases],
+      `select alias, name, (extract(epoch from since) * 1000)::bigint as since
+       from unnest($2::text[]) as wanted, lateral (
+         select * from entity_aliases where label = $1 and alias = wanted order by since desc limit $3
+       ) as recent`,
+      [this.label, aliases, REMEMBERED_OWNERS],
     );
     for (const alias of aliases) this.history.delete(alias);
     for (const row of rows) this.add(row);
@@ -75,8 +80,10 @@ export class Aliases {
 /** Forgets what an alias meant once something newer has been known since before `before`. */
 export async function expireAliases(sql: Sql, before: Date): Promise<void> {
   await sql.query(
-    `delete from entity_aliases as earlier using entity_aliases as later
-     where (later.label, later.alias) = (earlier.label, earlier.alias) and later.since > earlier.since and later.since < $1`,
+    `delete from entity_aliases as earlier using (
+       select label, alias, max(since) as since from entity_aliases where since < $1 group by 1, 2 having count(*) > 1
+     ) as latest
+     where (earlier.label, earlier.alias) = (latest.label, latest.alias) and earlier.since < latest.since`,
     [before],
   );
 }

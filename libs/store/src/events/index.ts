@@ -15,6 +15,7 @@ export * from './event-store.js';
 export * from './kafka-offsets.js';
 export * from './outbox.js';
 export * from './partitions.js';
+export * from './storage.js';
 
 export const eventsArea: StoreArea = {
   entities: [DeadLetter],

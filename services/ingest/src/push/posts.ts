@@ -17,7 +17,7 @@ import { claimRequest, type Transaction } from '#libs/store';
 import { Intake } from '../intake/intake.js';
 import { Gate, signingOf } from './gate.js';
 
-const utf8 = new TextDecoder();
+
 
 class AlreadyStored extends Error {}
 
@@ -72,7 +72,7 @@ function readDrafts(source: Source, body: Buffer, headers: Headers): { drafts: D
   const connector = postConnector(source);
   const config = configOf(connector, source);
   const type = headers['content-type']?.toString() ?? '';
-  const text = utf8.decode(body);
+  const text = decode(body, /charset="?([\w-]+)/i.exec(type)?.[1]);
   const [drafts, faults]: [Draft[], Problem[]] = [[], []];
   for (const item of /^application\/json\s*(;|$)/i.test(type) ? readJson(text) : readJsonOrText(text)) {
     try {
@@ -84,6 +84,14 @@ function readDrafts(source: Source, body: Buffer, headers: Headers): { drafts: D
   }
   assertFewEnough(drafts.length);
   return { drafts, faults };
+}
+
+function decode(body: Buffer, charset: string = 'utf-8'): string {
+  try {
+    return new TextDecoder(charset).decode(body);
+  } catch {
+    throw new Problem(415, `The charset "${charset}" is not known. Send UTF-8.`);
+  }
 }
 
 async function assertFirstTry(tx: Transaction, source: Source, key: string, body: Buffer): Promise<void> {

@@ -40,7 +40,7 @@ const config = mappingSchema
 
 /** `fields` may add to the item's own what is known about it from outside. */
 export function mapItem(item: Item, mapping: Mapping, fields: Item['fields'] = item.fields): Draft {
-  const key = textAt(fields, mapping.key_field);
+  const key = textAt(fields, mapping.key_field)?.trim() || undefined;
   return {
     kind: 'log',
     key: key ?? (mapping.key || UNKNOWN_KEY),

@@ -1,0 +1,56 @@
+import { Problem } from '#libs/contracts';
+import { MAX_JSON_DEPTH } from '#libs/platform';
+
+const MAX_EVENTS_PER_REQUEST = 250_000;
+
+const [QUOTE, BACKSLASH, COMMA, NEWLINE, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,\n[]{}');
+
+/** The text of one value, and where it starts in its body. */
+export interface JsonValue {
+  json: string;
+  start: number;
+}
+
+export function assertFewEnough(events: number): void {
+  if (events > MAX_EVENTS_PER_REQUEST) {
+    throw new Problem(413, 'The body holds over 250,000 events. Send it in smaller parts.');
+  }
+}
+
+/**
+ * Finds each value's own text, which is stored as the payload without being serialised again. It checks the
+ * limits before anything is built in memory, and leaves the syntax inside a value to `JSON.parse`.
+ * Where the brackets or quotes do not match, the last value is the stray one alone.
+ */
+export function splitValues(text: string): JsonValue[] {
+  const values: JsonValue[] = [];
+  let [depth, start, listStart] = [0, 0, -1];
+  const cut = (end: number, next: number): void => {
+    const raw = text.slice(start, end);
+    const json = raw.trim();
+    if (json) assertFewEnough(values.push({ json, start: start + raw.indexOf(json.charAt(0)) }));
+    start = next;
+  };
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) {
+      for (let inner; ++at < text.length && (inner = text.charCodeAt(at)) !== QUOTE;) {
+        if (inner === BACKSLASH) at++;
+        else if (inner === NEWLINE) return [...values, { json: '"', start: at }];
+      }
+    } else if (code === OPEN_LIST || code === OPEN_OBJECT) {
+      if (depth === 0 && code === OPEN_LIST) cut((listStart = at), at + 1);
+      if (++depth > MAX_JSON_DEPTH)
+        throw new Problem(400, `The JSON is nested more than ${MAX_JSON_DEPTH} levels deep.`);
+    } else if (code === CLOSE_LIST || code === CLOSE_OBJECT) {
+      if (--depth > 0) continue;
+      if (depth < 0 || listStart >= 0 !== (code === CLOSE_LIST)) return [...values, { json: '}', start: at }];
+      cut(listStart >= 0 ? at : at + 1, at + 1);
+      listStart = -1;
+    } else if (listStart >= 0 ? code === COMMA && depth === 1 : code === NEWLINE && depth === 0) {
+      cut(at, at + 1);
+    }
+  }
+  cut(text.length, text.length);
+  return listStart >= 0 ? [...values, { json: '[', start: listStart }] : values;
+}

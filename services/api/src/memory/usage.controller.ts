@@ -1,0 +1,21 @@
+import { Controller, Get } from '@nestjs/common';
+import { type StorageUsage, storageUsageSchema } from '#libs/contracts';
+import { Answers, Config } from '#libs/platform';
+import { CatalogStore, countEvents, Database, measureStorage } from '#libs/store';
+
+@Controller('api/usage')
+export class StorageUsageController {
+  constructor(
+    private readonly config: Config,
+    private readonly catalog: CatalogStore,
+    private readonly database: Database,
+  ) {}
+
+  @Get()
+  @Answers(storageUsageSchema, 'How much is stored, and how much room is left')
+  async usage(): Promise<StorageUsage> {
+    const sources: StorageUsage['sources'] = [];
+    for (const name of this.catalog.current.sources.keys()) sources.push({ name, events: await countEvents(this.database, name) });
+    return { ...(await measureStorage(this.database, this.config)), sources };
+  }
+}
