@@ -4,9 +4,8 @@ import { isRecord } from './fields.js';
 import { assertFewEnough, splitValues } from './json-values.js';
 
 const STARTS_LIKE_JSON = /^\s*(\{\s*["}]|\[\s*[[{"\]\d-])/;
-// Each begins with a whole string, which is left as it is.
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d+[.eE\d+-]*/g;
-const STRING_OR_NON_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN|-?Infinity/g;
+const NUMBERS = /\\.|"|-?\d+[.eE\d+-]*/g;
+const NON_FINITE = /\\.|"|NaN|-?Infinity/g;
 
 const FAULTS: [RegExp, string][] = [
   [/^```/, 'is a Markdown fence'],
@@ -57,12 +56,14 @@ function readLine(line: string): Item {
 
 function parseItem(json: string): Item | undefined {
   // Python writes a number that is not finite as a bare word.
-  return parseExactly(json) ?? parseExactly(json.replace(STRING_OR_NON_FINITE, (_, string?: string) => string ?? 'null'));
+  return parseExactly(json) ?? parseExactly(replaceOutsideStrings(json, NON_FINITE, () => 'null'));
 }
 
 function parseExactly(json: string): Item | undefined {
   try {
-    const value: unknown = JSON.parse(/[:,[]\s*-?\d{16}/.test(json) ? json.replace(STRING_OR_NUMBER, quoteIfInexact) : json);
+    const value: unknown = JSON.parse(
+      /[:,[]\s*-?\d{16}/.test(json) ? replaceOutsideStrings(json, NUMBERS, quoteIfInexact) : json,
+    );
     return isRecord(value) ? { fields: value, json } : { fields: { value }, json: `{"value":${json}}` };
   } catch {
     return undefined;
@@ -72,4 +73,13 @@ function parseExactly(json: string): Item | undefined {
 /** A 64-bit id would be rounded to a neighbour, so it is read as its digits. */
 function quoteIfInexact(token: string): string {
   return /^-?[1-9]\d*$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
+}
+
+/** `tokens` also matches escapes and quotes. One pattern for a whole string would overflow the stack on a long one. */
+function replaceOutsideStrings(json: string, tokens: RegExp, replace: (token: string) => string): string {
+  let inString = false;
+  return json.replace(tokens, (token) => {
+    if (token === '"') inString = !inString;
+    return inString || token === '"' || token.startsWith('\\') ? token : replace(token);
+  });
 }
