@@ -75,6 +75,18 @@ describe('documents', () => {
       expect.stringContaining('provider is not set up'),
     ]);
   });
+
+  test("a check warns when a trigger's sources share no entity, until a rule joins their names", async () => {
+    const keyedBy = (name) => source(`by-${name}`, { config: { labels: [{ name, field: name, primary: true }] } });
+    const apart = {
+      sources: [keyedBy('host'), keyedBy('node')],
+      triggers: [trigger('both', { sources: ['by-host', 'by-node'] })],
+    };
+    const warnings = async (catalog) =>
+      (await app.post('/api/catalog/check', { yaml: JSON.stringify(catalog) })).warnings;
+    expect(await warnings(apart)).toEqual([expect.stringContaining('share no entity')]);
+    expect(await warnings({ ...apart, entities: [{ label: 'host', also: ['node'] }] })).toEqual([]);
+  });
 });
 
 describe('sources', () => {

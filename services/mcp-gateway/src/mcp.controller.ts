@@ -1,7 +1,7 @@
 import { Controller, Delete, Get, Post, Req, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Access, Config, tokenOf } from '#libs/platform';
+import { Access, assertShallow, Config, tokenOf } from '#libs/platform';
 import { Api } from './api.js';
 
 /** The routes are `public` to this process only: a gateway on its own has no keys, so the API checks the token. */
@@ -10,16 +10,19 @@ import { Api } from './api.js';
 export class McpController {
   constructor(private readonly config: Config) {}
 
+  // The body is parsed only once the token is known to be good.
   @Post()
-  @Access('public')
-  async call(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+  @Access('public', { rawBody: true })
+  async call(@Req() request: FastifyRequest<{ Body?: Buffer }>, @Res() reply: FastifyReply): Promise<void> {
     const api = await this.admit(request);
+    const body = new TextDecoder().decode(request.body);
+    assertShallow(body);
     const { answerOverHttp } = await import('./server.js');
     const headers = new Headers({ accept: 'application/json, text/event-stream', 'content-type': 'application/json' });
     const version = request.headers['mcp-protocol-version'];
     if (typeof version === 'string') headers.set('mcp-protocol-version', version);
-    const message = new Request('http://gateway/mcp', { method: 'POST', headers });
-    await reply.send(await answerOverHttp(api, message, request.body ?? null));
+    const message = new Request('http://gateway/mcp', { method: 'POST', headers, body });
+    await reply.send(await answerOverHttp(api, message));
   }
 
   @Get()
@@ -29,7 +32,7 @@ export class McpController {
   }
 
   @Delete()
-  @Access('public')
+  @Access('public', { rawBody: true })
   endSession(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     return this.refuseSession(request, reply);
   }

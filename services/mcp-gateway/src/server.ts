@@ -29,12 +29,12 @@ export function createMcpServer(api: Api): McpServer {
 }
 
 /** Stateless: each request gets a server of its own, so any replica can answer and a restart loses nothing. */
-export async function answerOverHttp(api: Api, request: Request, parsedBody: unknown): Promise<Response> {
+export async function answerOverHttp(api: Api, request: Request): Promise<Response> {
   const server = createMcpServer(api);
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
   await server.connect(transport);
   try {
-    return await transport.handleRequest(request, { parsedBody });
+    return await transport.handleRequest(request);
   } finally {
     await server.close();
   }

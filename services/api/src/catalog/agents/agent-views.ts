@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { In } from 'typeorm';
 import { rulesFor } from '#libs/agent-loop';
 import {
   type Agent,
@@ -11,13 +12,12 @@ import {
   PRESETS,
   type Provider,
   RULES_PROVIDER,
-  type RunRecord,
-  runSchema,
   type Stamped,
   wakesOf,
 } from '#libs/contracts';
 import { Config } from '#libs/platform';
-import { Database, ProviderStore } from '#libs/store';
+import { Database, ProviderStore, Run } from '#libs/store';
+import { runView } from '../../runs/run-views.js';
 import { maskSecrets } from '../schema/secrets.js';
 import { shapeOf } from '../schema/sections.js';
 import { placeOf, projectIdOf } from '../views.js';
@@ -98,11 +98,8 @@ export class AgentViews {
        group by name`,
       [agents.map(({ name }) => name), project],
     );
-    const lastRuns = await this.database.query<RunRecord>(
-      `select ${Object.keys(runSchema.shape).join(', ')} from runs where seq = any($1)`,
-      [totals.map(({ last }) => last)],
-    );
-    const byAgent = new Map(lastRuns.map((run) => [run.agent, run]));
+    const lastRuns = await this.database.manager.findBy(Run, { seq: In(totals.flatMap(({ last }) => last ?? [])) });
+    const byAgent = new Map(lastRuns.map((run) => [run.agent, runView(run)]));
     return new Map(totals.map(({ name, last, ...stats }) => [name, { stats, last_run: byAgent.get(name) ?? null }]));
   }
 }

@@ -51,7 +51,7 @@ export class Documents implements OnApplicationBootstrap {
 
   async check(request: CatalogRequest): Promise<CatalogSummary> {
     const edit = await this.rehearse(request);
-    return summaryOf(edit, await this.warnings.about(edit));
+    return summaryOf(edit, await this.warnings.inDepth(edit));
   }
 
   async diff(request: CatalogRequest): Promise<CatalogDiff> {
@@ -64,7 +64,7 @@ export class Documents implements OnApplicationBootstrap {
     return {
       changes,
       unchanged: written.filter((entry) => !changed.has(entry)).length,
-      warnings: await this.warnings.about(edit),
+      warnings: await this.warnings.inDepth(edit),
     };
   }
 

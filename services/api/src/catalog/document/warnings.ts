@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Agent, CatalogSection, Provider } from '#libs/contracts';
+import { triggerWarnings } from '#libs/conditions';
 import { Config } from '#libs/platform';
 import { Database, ProviderStore } from '#libs/store';
 import { effectiveProvider, offersConclude } from '../agents/agent-views.js';
@@ -34,6 +35,16 @@ export class Warnings {
       ...worded(edit, 'agents', (name) => providerWarnings(agents.get(name)!, providers)),
       ...plainWarnings(edit),
     ].slice(0, MAX_WARNINGS);
+  }
+
+  /** Also holds each trigger against its sources' newest events, which an import does not wait for. */
+  async inDepth(edit: Edit): Promise<string[]> {
+    const warnings = await this.about(edit);
+    for (const name of edit.written.get('triggers')!.keys()) {
+      if (warnings.length >= MAX_WARNINGS) break;
+      warnings.push(...(await triggerWarnings(this.database, edit.catalog, edit.entries.triggers.get(name)!)));
+    }
+    return warnings;
   }
 }
 
