@@ -5,7 +5,7 @@ import { notify, randomHex, type Sql, type Transaction } from '../database/index
 import { EventStore } from '../events/index.js';
 import { SourceHealthStore } from '../polling/index.js';
 import type { Finding } from './finding.entity.js';
-import { rootsOf } from './run-chain.js';
+import { affectedSql, rootsOf } from './run-chain.js';
 
 type Given = 'key' | 'projects' | 'agent' | 'run_id' | 'headline' | 'next_step' | 'note';
 type Origin = 'key_label' | 'series' | 'trigger' | 'firing_id' | 'external' | 'external_tools' | 'affected';
@@ -46,18 +46,19 @@ export class FindingStore {
     const id = `fnd_${randomHex(16)}`;
     const evidence = [...new Set(finding.evidence)];
     const [event_id] = await this.events.append(tx, [timelineEvent(id, finding)]);
+    const root_run_id = (await rootsOf(tx, [finding.run_id])).get(finding.run_id) ?? finding.run_id;
     const row: Partial<Finding> = {
       ...finding,
       id,
       event_id,
       evidence,
-      root_run_id: (await rootsOf(tx, [finding.run_id])).get(finding.run_id) ?? finding.run_id,
+      root_run_id,
       project: finding.projects[0],
       series: finding.series ?? {},
       external: finding.external ?? false,
       external_tools: finding.external_tools ?? [],
       not_visible: finding.external ? [] : await this.staleSources(tx, finding.projects),
-      affected: finding.affected ?? [],
+      affected: finding.affected?.length ? await this.affected(tx, root_run_id, finding) : [],
       split_off: finding.split_off ?? [],
       state: 'open',
       repeats: 0,
@@ -74,6 +75,12 @@ export class FindingStore {
     );
     await notify(tx, FINDINGS_TOPIC, id);
     return stored!;
+  }
+
+  /** More may have joined the storm since its run began. */
+  private async affected(sql: Sql, runId: string, { key, split_off = [] }: NewFinding): Promise<string[]> {
+    const [row] = await sql.query<{ keys: string[] }>(`select ${affectedSql('$1')} as keys`, [runId]);
+    return row!.keys.filter((member) => member === key || !split_off.includes(member));
   }
 
   private async staleSources(sql: Sql, projects: string[]): Promise<string[]> {

@@ -14,3 +14,10 @@ export async function rootsOf(sql: Sql, runIds: string[]): Promise<Map<string, s
   );
   return new Map(rows.map(({ id, root }) => [id, root]));
 }
+
+/** The entities whose firings share this run as a storm, in the order they fired. */
+export function affectedSql(runId: string): string {
+  return `array(
+    select key from wakes member where member.run_id = ${runId} and storm is not null group by key order by min(seq)
+  )`;
+}

@@ -53,6 +53,13 @@ export class SubscriptionStore {
     return rows.map((row) => ({ ...row, url: this.box.unseal(row.url) }));
   }
 
+  async countOf(keyId: string): Promise<number> {
+    const [row] = await this.database.query<{ count: number }>('select count(*) from subscriptions where key_id = $1', [
+      keyId,
+    ]);
+    return row!.count;
+  }
+
   async remove(id: string): Promise<void> {
     await this.database.query('delete from subscriptions where id = $1', [id]);
   }

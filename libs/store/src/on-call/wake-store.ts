@@ -5,6 +5,7 @@ import type { Run } from '../runs/index.js';
 import type { ClearedEpisode } from './dispatch-store.js';
 import { FINDINGS_TOPIC } from './finding-store.js';
 import type { Finding } from './finding.entity.js';
+import { affectedSql } from './run-chain.js';
 
 /** One firing, for one agent. */
 export interface Wake {
@@ -145,13 +146,12 @@ export class WakeStore {
     if (runIds.length === 0) return false;
     const changed = await sql.query<{ id: string }>(
       `with counted as (
-         select run_id, count(*) - count(distinct episode_id) as repeats,
-           array_agg(distinct key) filter (where storm is not null) as affected
+         select run_id, count(*) - count(distinct episode_id) as repeats, ${affectedSql('wakes.run_id')} as affected
          from wakes where run_id = any($1) and state = 'placed' group by run_id
        )
-       update findings set repeats = counted.repeats, affected = coalesce(counted.affected, findings.affected)
+       update findings set repeats = counted.repeats, affected = counted.affected
        from counted
-       where root_run_id = counted.run_id and (findings.repeats <> counted.repeats or counted.affected is not null)
+       where root_run_id = counted.run_id and (findings.repeats, findings.affected) <> (counted.repeats, counted.affected)
        returning id`,
       [runIds],
     );

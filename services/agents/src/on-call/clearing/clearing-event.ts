@@ -1,4 +1,4 @@
-import { FINDINGS_SOURCE, formatDuration, type NewEvent } from '#libs/contracts';
+import { FINDINGS_SOURCE, formatDuration, type NewEvent, NO_LONGER_WATCHED } from '#libs/contracts';
 import { entityLabelsOf, type Finding } from '#libs/store';
 import { subjectOf, timeOf } from '../notices/wording.js';
 import type { Action } from './actions.js';
@@ -11,6 +11,12 @@ export function clearingEvent(finding: ClearedFinding, actions: Action[]): NewEv
   const gap = cleared_at.getTime() - created_at.getTime();
   const when = `${timeOf(cleared_at)}, ${formatDuration(gap)} ${gap < 0 ? 'before' : 'after'} the finding "${headline}"`;
   const done = actions.map(({ at, text }) => `- ${timeOf(at)}: ${text}`);
+  const story = cleared_why?.startsWith(NO_LONGER_WATCHED)
+    ? [`${trigger} stopped watching ${subjectOf(finding)} at ${when}. Whether it was fixed is unknown.`]
+    : [
+        `The condition of ${trigger} cleared for ${subjectOf(finding)} at ${when}. ${cleared_why ?? ''}`.trim(),
+        ...(done.length > 0 ? ['Done before it cleared:', ...done] : ['No action was recorded in between.']),
+      ];
   return {
     source: FINDINGS_SOURCE,
     kind: 'record',
@@ -18,10 +24,7 @@ export function clearingEvent(finding: ClearedFinding, actions: Action[]): NewEv
     key,
     project,
     labels: entityLabelsOf(finding),
-    text: [
-      `The condition of ${trigger} cleared for ${subjectOf(finding)} at ${when}. ${cleared_why ?? ''}`.trim(),
-      ...(done.length > 0 ? ['Done before it cleared:', ...done] : ['No action was recorded in between.']),
-    ].join('\n'),
+    text: story.join('\n'),
     payload: JSON.stringify({ finding_id: id, trigger, cleared_at, actions }),
   };
 }

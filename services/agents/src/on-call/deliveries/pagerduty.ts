@@ -1,5 +1,5 @@
 import { cutText, type Destination, oneLine } from '#libs/contracts';
-import { requestHttp } from '#libs/platform';
+import { OutboundError, sendHttp } from '#libs/platform';
 import { JSON_TYPE, type Message, POST_JSON } from './message.js';
 
 type PagerDuty = Extract<Destination, { to: 'pagerduty' }>;
@@ -28,5 +28,9 @@ export async function postToPagerDuty(to: PagerDuty, message: Message): Promise<
   };
   const action = event === 'recovery' ? { event_action: 'resolve' } : details;
   const body = JSON.stringify({ routing_key: to.routing_key, dedup_key: page_id, ...action });
-  await requestHttp(to.url, { ...POST_JSON, headers: JSON_TYPE, body });
+  const { error, status, text } = await sendHttp(to.url, { ...POST_JSON, headers: JSON_TYPE, body });
+  if (!error) return;
+  // The key is in the body, which an error page may repeat.
+  const said = cutText(oneLine(text.replaceAll(to.routing_key, '…')), MAX_NAME);
+  throw new OutboundError(`PagerDuty answered ${status}${said && `: ${said}`}`, error);
 }

@@ -32,7 +32,10 @@ export async function postToSlack(to: Slack, message: Message, config: Config): 
     body: JSON.stringify({ channel: to.channel, thread_ts: message.thread ?? undefined, ...slackBody(message) }),
   });
   const { ok, ts, error = 'no reason given' } = JSON.parse(text) as { ok: boolean; ts?: string; error?: string };
-  if (!ok) throw new OutboundError(`Slack refused the message: ${error}`, { transient: PASSING.includes(error) });
+  if (!ok)
+    throw new OutboundError(`Slack refused the message: ${error.replaceAll(token, '…')}`, {
+      transient: PASSING.includes(error),
+    });
   return ts;
 }
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Queues } from '#libs/platform';
-import { CatalogStore, DecisionStore, DeliveryStore, DispatchStore } from '#libs/store';
+import { CatalogStore, DecisionStore, DeliveryStore, DispatchStore, type Transaction } from '#libs/store';
 import { Batch } from './batch.js';
 
 @Injectable()
@@ -13,11 +13,16 @@ export class Batches {
     private readonly queues: Queues,
   ) {}
 
-  /** Runs `work` under the dispatcher's lock, and commits its decisions and deliveries with it. */
-  run(work: (batch: Batch) => Promise<void>): Promise<void> {
+  /** Works on what `take` gives, under the dispatcher's lock, and commits the decisions and deliveries with it. */
+  run<Taken>(
+    take: (tx: Transaction) => Promise<Taken>,
+    work: (batch: Batch, taken: Taken) => Promise<void>,
+  ): Promise<void> {
     return this.dispatch.exclusively(async (tx) => {
+      const taken = await take(tx);
+      // Read after the rows, so that it knows every trigger and agent that they name.
       const batch = new Batch(tx, await this.catalog.fresh(tx));
-      await work(batch);
+      await work(batch, taken);
       await this.decisions.add(tx, batch.decisions);
       const { jobs } = await this.deliveries.add(tx, batch.deliveries);
       tx.afterCommit(() => this.queues.add('deliveries', jobs));

@@ -1,7 +1,16 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { SECOND } from '#libs/contracts';
 import { Background, logFailure, Queues } from '#libs/platform';
-import { AnnouncementStore, type Backlog, DISPATCH_TOPIC, DispatchStore, Notifications, WakeStore } from '#libs/store';
+import {
+  AnnouncementStore,
+  type Backlog,
+  type ClearedEpisode,
+  DISPATCH_TOPIC,
+  DispatchStore,
+  Notifications,
+  PageStore,
+  WakeStore,
+} from '#libs/store';
 import { Clearings } from '../clearing/clearings.js';
 import { FollowUps } from '../paging/follow-ups.js';
 import type { Batch } from './batch.js';
@@ -18,6 +27,7 @@ export class Dispatcher implements OnApplicationBootstrap {
     private readonly store: DispatchStore,
     private readonly announcements: AnnouncementStore,
     private readonly wakes: WakeStore,
+    private readonly pages: PageStore,
     private readonly batches: Batches,
     private readonly stages: FiringStages,
     private readonly news: RunNews,
@@ -41,17 +51,34 @@ export class Dispatcher implements OnApplicationBootstrap {
 
   /** Recoveries go first, so that a relapse finds its storm over. */
   private async pass(): Promise<boolean> {
-    const steps: Record<keyof Backlog, (batch: Batch) => Promise<void>> = {
-      recoveries: (batch) => this.recover(batch),
-      firings: async (batch) => this.stages.run(batch, await this.store.takeFirings(batch.tx, BATCH_SIZE)),
-      announcements: async (batch) => this.news.tell(batch, await this.announcements.take(batch.tx, BATCH_SIZE)),
-      pages: (batch) => this.followUps.sendDue(batch, BATCH_SIZE),
+    const { batches, store } = this;
+    const steps: Record<keyof Backlog, () => Promise<void>> = {
+      recoveries: () =>
+        batches.run(
+          (tx) => store.takeRecoveries(tx, BATCH_SIZE),
+          (batch, episodes) => this.recover(batch, episodes),
+        ),
+      firings: () =>
+        batches.run(
+          (tx) => store.takeFirings(tx, BATCH_SIZE),
+          (batch, firings) => this.stages.run(batch, firings),
+        ),
+      announcements: () =>
+        batches.run(
+          (tx) => this.announcements.take(tx, BATCH_SIZE),
+          (batch, taken) => this.news.tell(batch, taken),
+        ),
+      pages: () =>
+        batches.run(
+          (tx) => this.pages.due(tx, BATCH_SIZE),
+          (batch, due) => this.followUps.sendDue(batch, due),
+        ),
     };
-    const backlog = await this.store.backlog();
+    const backlog = await store.backlog();
     let progressed = false;
     for (const [name, step] of Object.entries(steps)) {
       if (!backlog[name as keyof Backlog]) continue;
-      await this.batches.run(step).then(
+      await step().then(
         () => (progressed = true),
         (error: unknown) => logFailure({ loop: 'dispatch', step: name }, error),
       );
@@ -59,8 +86,7 @@ export class Dispatcher implements OnApplicationBootstrap {
     return progressed;
   }
 
-  private async recover(batch: Batch): Promise<void> {
-    const episodes = await this.store.takeRecoveries(batch.tx, BATCH_SIZE);
+  private async recover(batch: Batch, episodes: ClearedEpisode[]): Promise<void> {
     await this.followUps.cleared(batch, episodes);
     await this.clearings.record(batch, await this.wakes.markCleared(batch.tx, episodes));
   }

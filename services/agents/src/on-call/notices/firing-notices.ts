@@ -1,4 +1,4 @@
-import { type Catalog, formatDuration, type Notice, plural } from '#libs/contracts';
+import { type Catalog, formatDuration, NO_LONGER_WATCHED, type Notice, plural } from '#libs/contracts';
 import type { Firing, PageRow } from '#libs/store';
 import { listOf, subjectOf } from './wording.js';
 
@@ -10,6 +10,7 @@ function triggerPath(trigger: string): string {
 
 function firingNotice(catalog: Catalog, firing: Firing, more: Notice['fields']): Notice {
   const { id, trigger, project, key, key_label, series, labels, value, why, fired_at } = firing;
+  const projectId = catalog.projects.get(project)?.id ?? project;
   const kind = catalog.triggers.get(trigger)?.emit.kind || trigger;
   return {
     event: 'firing',
@@ -19,7 +20,8 @@ function firingNotice(catalog: Catalog, firing: Firing, more: Notice['fields']):
     fields: {
       dispatch_id: id,
       trigger,
-      project: catalog.projects.get(project)?.id ?? project,
+      project: projectId,
+      projects: [projectId],
       kind,
       key,
       key_label,
@@ -83,10 +85,11 @@ export function recoveryNotice(
   affected: string[],
   now: Date,
 ): Notice {
+  const ended = cleared_why?.startsWith(NO_LONGER_WATCHED) ? 'stopped watching' : 'cleared for';
   const lasted = formatDuration(now.getTime() - opened_at.getTime());
   return {
     event: 'recovery',
-    title: `${trigger} cleared for ${is_storm ? entities(affected) : key} after ${lasted}`,
+    title: `${trigger} ${ended} ${is_storm ? entities(affected) : key} after ${lasted}`,
     lines: cleared_why ? [is_storm ? `The last of them: ${cleared_why}` : cleared_why] : [],
     path: triggerPath(trigger),
     fields: {

@@ -49,9 +49,8 @@ export class FollowUps {
     return this.pages.markCleared(tx, episodes, FINDING_GRACE_MS);
   }
 
-  async sendDue(batch: Batch, limit: number): Promise<void> {
+  async sendDue(batch: Batch, due: PageRow[]): Promise<void> {
     const { tx, now } = batch;
-    const due = await this.pages.due(tx, limit);
     const entities = await this.pages.entitiesOf(
       tx,
       due.map(({ id }) => id),

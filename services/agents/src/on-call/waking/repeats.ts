@@ -37,10 +37,12 @@ export class Repeats implements OnApplicationBootstrap {
     const reasons = new Map(
       await Promise.all(wakes.map(async (wake) => [idOf(wake), await this.reasonToRun(wake)] as const)),
     );
-    await this.batches.run(async (batch) => {
-      const waiting = await this.wakes.stillChecking(batch.tx, wakes);
-      for (const [agent, own] of groupBy(waiting, (wake) => wake.agent)) await this.place(batch, agent, own, reasons);
-    });
+    await this.batches.run(
+      (tx) => this.wakes.stillChecking(tx, wakes),
+      async (batch, waiting) => {
+        for (const [agent, own] of groupBy(waiting, (wake) => wake.agent)) await this.place(batch, agent, own, reasons);
+      },
+    );
     return true;
   }
 

@@ -40,15 +40,17 @@ export class Storms implements OnApplicationBootstrap {
     const together = distinctKeys(seen.map(({ firing }) => firing).filter(({ fired_at }) => fired_at <= next.due_at));
     // Ranking suspects takes time, so it is done before the lock is taken.
     const origin = rule && together.length >= rule.min ? await this.origins.of(next.storm, seen) : undefined;
-    await this.batches.run(async (batch) => {
-      const wakes = await this.wakes.gathering(batch.tx, next.storm);
-      const due = wakes.filter(({ due_at }) => due_at! <= next.due_at);
-      if (due.length === 0) return;
-      if (!batch.catalog.agents.has(due[0]!.agent)) return this.placer.abandon(batch, wakes);
-      return origin
-        ? this.form(batch, next.storm, wakes, origin, rule!)
-        : this.release(batch, due, together.length, rule);
-    });
+    await this.batches.run(
+      (tx) => this.wakes.gathering(tx, next.storm),
+      async (batch, wakes) => {
+        const due = wakes.filter(({ due_at }) => due_at! <= next.due_at);
+        if (due.length === 0) return;
+        if (!batch.catalog.agents.has(due[0]!.agent)) return this.placer.abandon(batch, wakes);
+        return origin
+          ? this.form(batch, next.storm, wakes, origin, rule!)
+          : this.release(batch, due, together.length, rule);
+      },
+    );
     return true;
   }
 

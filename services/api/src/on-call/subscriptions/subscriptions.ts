@@ -15,6 +15,8 @@ import { Config, namesPrivateHost } from '#libs/platform';
 import { CatalogStore, type Subscription, SubscriptionStore } from '#libs/store';
 import { projectAt } from '../../projects/project-at.js';
 
+const MAX_PER_KEY = 100;
+
 @Injectable()
 export class Subscriptions {
   constructor(
@@ -87,7 +89,10 @@ export class Subscriptions {
       if (!this.config.slack_bot_token)
         throw new Problem(400, 'Set FIRSTLOOK_SLACK_BOT_TOKEN to subscribe a Slack channel.');
     } else if (public_only && namesPrivateHost(wanted.url)) {
-      throw new Problem(403, 'Only an admin may point a subscription at a private address.');
+      throw new Problem(400, 'Only an admin may point a subscription at a private address.');
+    }
+    if (!mayUse(caller, 'admin') && (await this.store.countOf(caller.keyId!)) >= MAX_PER_KEY) {
+      throw new Problem(409, `A key may hold ${MAX_PER_KEY} subscriptions. End one first.`);
     }
     const { id, existing } = await this.store.add({
       ...wanted,
