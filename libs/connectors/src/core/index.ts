@@ -1,7 +1,7 @@
 export * from './connector.js';
 export * from './fields.js';
 export * from './items.js';
-export { assertFewEnough } from './json-values.js';
+export { assertFewEnough, partCounter } from './json-values.js';
 export * from './labels.js';
 export * from './level.js';
 export * from './regex.js';

@@ -84,6 +84,12 @@ test('brackets that never close are not taken for nesting', () => {
   expect(readJsonOrText('{"a": {"b": 1,\n'.repeat(100))).toHaveLength(100);
 });
 
+test('millions of objects inside a few events are refused', () => {
+  const line = `{"a":[${'{},'.repeat(1_100_000)}{}]}\n`;
+  expect(() => readJson(line + line)).toThrow('2,000,000');
+  expect(() => readJsonOrText(`text\n${line}${line}`)).toThrow('2,000,000');
+});
+
 test('too many events are refused', () => {
   expect(() => readJson(`[${'1,'.repeat(250_000)}1]`)).toThrow('250,000');
   expect(() => readJsonOrText('a\n'.repeat(250_001))).toThrow('250,000');

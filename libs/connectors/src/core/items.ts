@@ -1,7 +1,7 @@
 import { Problem } from '#libs/contracts';
 import type { Item } from './connector.js';
 import { isRecord } from './fields.js';
-import { assertFewEnough, splitValues } from './json-values.js';
+import { assertFewEnough, partCounter, splitValues } from './json-values.js';
 
 const STARTS_LIKE_JSON = /^\s*(\{\s*["}]|\[\s*[[{"\]\d-])/;
 const NUMBERS = /\\.|"|-?\d+[.eE\d+-]*/g;
@@ -37,8 +37,9 @@ export function readJsonOrText(text: string): Item[] {
     if ((error as Problem).status !== 400) throw error;
   }
   const items: Item[] = [];
+  const countPart = partCounter();
   for (const [line] of text.matchAll(/[^\r\n]+/g)) {
-    if (line.trim() !== '') assertFewEnough(items.push(readLine(line)));
+    if (line.trim() !== '') assertFewEnough(items.push(readLine(line, countPart)));
   }
   return items;
 }
@@ -48,10 +49,10 @@ export function textItem(text: string): Item {
   return { fields, json: JSON.stringify(fields), line: fields.message };
 }
 
-function readLine(line: string): Item {
+function readLine(line: string, countPart: () => void): Item {
   const json = line.trim();
   const isObject = /^\{\s*"/.test(json) && json.endsWith('}');
-  return (isObject && splitValues(json).length === 1 && parseItem(json)) || textItem(line);
+  return (isObject && splitValues(json, countPart).length === 1 && parseItem(json)) || textItem(line);
 }
 
 function parseItem(json: string): Item | undefined {

@@ -2,6 +2,8 @@ import { Problem } from '#libs/contracts';
 import { MAX_JSON_DEPTH } from '#libs/platform';
 
 const MAX_EVENTS_PER_REQUEST = 250_000;
+/** `{}` is two bytes on the wire and fifty in memory. */
+const MAX_PARTS_PER_REQUEST = 2_000_000;
 
 const [QUOTE, BACKSLASH, COMMA, NEWLINE, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,\n[]{}');
 
@@ -17,12 +19,22 @@ export function assertFewEnough(events: number): void {
   }
 }
 
+/** Returns a function to call for each object, list or protobuf field of one body, before it is built. */
+export function partCounter(): () => void {
+  let parts = 0;
+  return () => {
+    if (++parts > MAX_PARTS_PER_REQUEST) {
+      throw new Problem(413, 'The body holds over 2,000,000 objects, lists or fields. Send it in smaller parts.');
+    }
+  };
+}
+
 /**
  * Finds each value's own text, which is stored as the payload without being serialised again. It checks the
  * limits before anything is built in memory, and leaves the syntax inside a value to `JSON.parse`.
  * Where the brackets or quotes do not match, the last value is the stray one alone.
  */
-export function splitValues(text: string): JsonValue[] {
+export function splitValues(text: string, countPart: () => void = partCounter()): JsonValue[] {
   const values: JsonValue[] = [];
   let [depth, start, listStart] = [0, 0, -1];
   const cut = (end: number, next: number): void => {
@@ -39,6 +51,7 @@ export function splitValues(text: string): JsonValue[] {
         else if (inner === NEWLINE) return [...values, { json: '"', start: at }];
       }
     } else if (code === OPEN_LIST || code === OPEN_OBJECT) {
+      countPart();
       if (depth === 0 && code === OPEN_LIST) cut((listStart = at), at + 1);
       if (++depth > MAX_JSON_DEPTH)
         throw new Problem(400, `The JSON is nested more than ${MAX_JSON_DEPTH} levels deep.`);

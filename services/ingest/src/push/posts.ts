@@ -17,8 +17,6 @@ import { claimRequest, type Transaction } from '#libs/store';
 import { Intake } from '../intake/intake.js';
 import { Gate, signingOf } from './gate.js';
 
-
-
 class AlreadyStored extends Error {}
 
 /** A body posted to `/ingest`. */
@@ -78,11 +76,11 @@ function readDrafts(source: Source, body: Buffer, headers: Headers): { drafts: D
     try {
       for (const draft of connector.read(item, config, headers)) drafts.push(draft);
     } catch (error) {
-      if (!(error instanceof Problem)) throw error;
-      faults.push(error);
+      if (!(error instanceof Problem) || error.status === 413) throw error;
+      faults.push(faults[0] ?? error);
     }
+    assertFewEnough(drafts.length);
   }
-  assertFewEnough(drafts.length);
   return { drafts, faults };
 }
 

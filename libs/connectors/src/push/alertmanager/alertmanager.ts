@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { Problem } from '#libs/contracts';
 import {
+  assertFewEnough,
   type Draft,
   isRecord,
   type Item,
@@ -26,6 +27,7 @@ export function readAlerts({ fields }: Item, keyLabel: string | undefined): Draf
   if (members.length > 0 && alerts.length === 0) {
     throw new Problem(400, 'This is not an alert. Send {"alerts": [{"labels": {...}}]}, as Alertmanager does.');
   }
+  assertFewEnough(alerts.length);
   const truncated = numberOf(fields.truncatedAlerts) ?? 0;
   return alerts.map((alert, index) => {
     const draft = alertDraft(alert, keyLabel);

@@ -1,4 +1,4 @@
-import { type Draft, numberOf, parseTime, textOf, textsOf } from '../../core/index.js';
+import { assertFewEnough, type Draft, numberOf, parseTime, textOf, textsOf } from '../../core/index.js';
 import { amountOf, attributesOf, enumOf, listOf, nanosOf } from './values.js';
 import { type DataPoint, type Int64, type Metric, METRIC_TYPES, type Origin } from './wire.js';
 
@@ -15,7 +15,9 @@ export function metricDrafts(metric: Metric, origin: Origin): Draft[] {
   const sinceStart =
     metricType === 'summary' || TEMPORALITIES[enumOf(aggregationTemporality, TEMPORALITIES)] === 'CUMULATIVE';
   const onlyRises = sinceStart && (isDistribution || isMonotonic);
-  return listOf(dataPoints).flatMap((point): Draft[] => {
+  const points = listOf(dataPoints);
+  assertFewEnough(points.length);
+  return points.flatMap((point): Draft[] => {
     const value = isDistribution ? (amountOf(point.count) ?? 0) : (numberOf(point.asDouble) ?? amountOf(point.asInt));
     if (value === undefined || (numberOf(point.flags) ?? 0) & NO_RECORDED_VALUE) return [];
     const attributes = attributesOf(point.attributes);

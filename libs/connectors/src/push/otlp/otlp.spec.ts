@@ -109,3 +109,8 @@ test('a protobuf log that is not UTF-8 is read, with U+FFFD', async () => {
   const request = Buffer.from([1, 5, 2, 2, 1].reduce(nest, [0x61, 0xff]));
   expect((await otlpProtobufReader())('logs', request)).toMatchObject([{ text: 'a\uFFFD' }]);
 });
+
+test('millions of empty protobuf messages are refused', async () => {
+  const readProtobuf = await otlpProtobufReader();
+  expect(() => readProtobuf('logs', Buffer.alloc(4_100_000, '\n\0'))).toThrow('2,000,000');
+});

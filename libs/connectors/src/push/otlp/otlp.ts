@@ -47,6 +47,7 @@ export async function otlpProtobufReader(): Promise<(signal: OtlpSignal, bytes: 
     try {
       request = decodeExport(signal, bytes);
     } catch (error) {
+      if (error instanceof Problem) throw error;
       throw new Problem(400, `This is not an OTLP export of ${signal} in protobuf: ${describeError(error)}.`);
     }
     return draftsOf(signal, [request]);

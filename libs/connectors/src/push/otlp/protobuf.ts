@@ -1,4 +1,5 @@
 import protobuf from 'protobufjs';
+import { partCounter } from '../../core/index.js';
 import type { OtlpSignal } from './wire.js';
 
 /** The fields of OTLP 1.x that Firstlook reads, by their numbers on the wire. A decoder skips the rest. */
@@ -80,5 +81,10 @@ for (const type of root.resolveAll().nestedArray as protobuf.Type[]) {
 export function decodeExport(signal: OtlpSignal, bytes: Buffer): object {
   const reader = protobuf.Reader.create(bytes);
   reader.discardUnknown = true;
+  const countPart = partCounter();
+  reader.tag = () => {
+    countPart();
+    return protobuf.Reader.prototype.tag.call(reader);
+  };
   return root.lookupType(signal).decode(reader);
 }
