@@ -9,6 +9,7 @@ import {
   type Stamped,
   type Trigger,
 } from '#libs/contracts';
+import { columnOf } from '#libs/evidence';
 import { entityLabel } from '#libs/store';
 import type { Input } from './series/input.js';
 
@@ -33,6 +34,7 @@ export interface Rule {
 export function ruleOf(catalog: Catalog, trigger: Stamped<Trigger>): Rule {
   const { condition } = trigger;
   const input = inputOf(trigger);
+  input.indexedLabel = input.groupBy.find((label) => trigger.sources.every((name) => declares(catalog, name, label)));
   const kind = kindOf(condition);
   return {
     watch: watchOf(trigger),
@@ -69,9 +71,14 @@ export function kindOf(condition: Condition): FiringKind {
   return 'forecast' in condition ? 'forecast' : 'threshold';
 }
 
-function inputOf({ sources, filters, condition }: Trigger): Input {
+function inputOf({ sources, filters, condition, project }: Trigger): Input {
   const { group_by = [], per = [] } = 'every' in condition ? {} : condition;
-  return { sources, filters, groupBy: group_by.every((name) => name === 'key_value') ? [] : group_by, per };
+  return { sources, filters, groupBy: group_by.every((name) => name === 'key_value') ? [] : group_by, per, project };
+}
+
+function declares({ sources }: Catalog, source: string, label: string): boolean {
+  const specs = sources.get(source)?.config.labels ?? [];
+  return !columnOf(label) && specs.some(({ name, type }) => name === label && type === 'string');
 }
 
 function silenceOf(condition: Condition): string {

@@ -232,6 +232,28 @@ describe('on PostgreSQL alone', () => {
     }
   });
 
+  test('an entity that stays away for a month is let go, unless it is expected', async () => {
+    const { send, firings } = await watch({ absent_for: '5m', expect: ['db-1'] });
+    const evaluator = replica();
+    await send({}, { key: 'pod-1' });
+    for (const wait of [0, HOUR, 31 * DAY]) {
+      now += wait;
+      await evaluator.pass();
+    }
+    expect(Object.fromEntries((await firings()).map(({ key, cleared_why }) => [key, cleared_why]))).toEqual({
+      'db-1': null,
+      'pod-1': expect.stringContaining('no longer watched'),
+    });
+  });
+
+  test("another project's findings do not count", async () => {
+    const { send, firings } = await watch({ aggregate: 'count', predicate: '> 0', window: '1m' });
+    const finding = (key, project) => ({ kind: 'finding', key, project });
+    await send(finding('ours', 'Default'), finding('ours', 'Other'), finding('theirs', 'Other'));
+    await replica().pass();
+    expect(await firings()).toMatchObject([{ key: 'ours', value: 1 }]);
+  });
+
   test('a schedule fires once an interval however many replicas look, and once for any that were missed', async () => {
     const { firings } = await watch({ every: '10m' });
     for (const [minutes, expected] of [

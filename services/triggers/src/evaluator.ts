@@ -23,6 +23,7 @@ const lag = new Gauge({
 export class Evaluator {
   /** What is in memory, which is right only for the turn that it expects next. */
   private memory?: { roster: Roster; turn: number; now: number };
+  private readonly strikes = new Map<string, number>();
   private startedAt = 0;
 
   constructor(
@@ -41,7 +42,7 @@ export class Evaluator {
     this.memory = undefined;
     const turn = await readTurn(this.database, memory?.now ?? 0);
     this.startedAt = turn.commits.length > 0 && !turn.backlog ? started : 0;
-    const roster = memory?.turn === turn.number ? memory.roster : new Roster(this.database);
+    const roster = memory?.turn === turn.number ? memory.roster : new Roster(this.database, this.strikes);
     try {
       const stored = await this.take(turn, roster);
       this.memory = { roster, turn: turn.number + (stored ? 1 : 0), now: turn.now };

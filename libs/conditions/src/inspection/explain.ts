@@ -66,8 +66,10 @@ async function statesOf({ rule }: Check, { sql, key, now }: Inquiry): Promise<Se
   const { input } = rule;
   const states = new Map((await loadStates(sql, rule.watch, { key, limit: MOST_SERIES })).map((s) => [s.id, s]));
   const byEntity = input.groupBy.length === 0;
+  const since = Math.max(0, now - rule.silenceMs - (key && byEntity ? HOUR : LATENESS));
   const sightings = await takeCensus(sql, input, {
-    receivedSince: now - rule.silenceMs - (key ? HOUR : LATENESS),
+    receivedSince: since,
+    stampedSince: since,
     ...(key && byEntity && { entity: key }),
     ...((!key || byEntity) && { limit: MOST_SERIES }),
   });

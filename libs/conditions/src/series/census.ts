@@ -14,6 +14,8 @@ export interface Sighting {
 
 export interface CensusOptions {
   receivedSince: number;
+  /** Unset, it finds events with any stamp, but no index helps. */
+  stampedSince?: number;
   /** Only the series of this entity. */
   entity?: string;
   limit?: number;
@@ -21,7 +23,7 @@ export interface CensusOptions {
 
 /** The series that have sent anything lately, the most recent first. */
 export async function takeCensus(sql: Sql, input: Input, options: CensusOptions): Promise<Sighting[]> {
-  const { receivedSince, entity, limit = null } = options;
+  const { receivedSince, stampedSince = 0, entity, limit = null } = options;
   const params = new SqlParams();
   const rows = await sql.query<Omit<Sighting, 'series'> & { entity: string; vals: (string | null)[] }>(
     `select ${entitySql(input)} as entity, ${seriesValuesSql(input, params)} as vals, max(source) as source,
@@ -29,6 +31,7 @@ export async function takeCensus(sql: Sql, input: Input, options: CensusOptions)
        ${millisSql('max(at)')} as "lastAt"
      from events
      where ${inputSql(input, params)} and ingested_at >= ${params.add(new Date(receivedSince), 'timestamptz')}
+       and at >= ${params.add(new Date(stampedSince), 'timestamptz')}
        ${entity === undefined ? '' : `and key = ${params.add(entity, 'text')}`}
      group by 1, 2 order by "lastReceived" desc limit ${params.add(limit, 'integer')}`,
     params.values,

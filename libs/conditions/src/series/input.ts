@@ -9,6 +9,10 @@ export interface Input {
   /** Empty: by entity. */
   groupBy: string[];
   per: string[];
+  /** Findings and memories that belong to another project are left out. */
+  project?: string;
+  /** One of `groupBy` that every source declares as a string label. */
+  indexedLabel?: string;
 }
 
 export type LabelValue = string | number | null;

@@ -1,3 +1,4 @@
+import { MINUTE } from '#libs/contracts';
 import { fieldSql, filtersSql, type SqlParams } from '#libs/evidence';
 import { MAX_CLOCK_LEAD, type Series } from '#libs/store';
 import { type Input, seriesLabels } from './input.js';
@@ -12,8 +13,8 @@ export interface Span {
   upto?: number;
 }
 
-/** The columns that `events` and `alerts` share, and so all that a filter or a label can use. */
 const COLUMNS = 'id, at, ingested_at, source, kind, key, type, text, labels, numbers';
+const FEW_GROUPS = 32;
 
 export function millisSql(time: string): string {
   return `round(date_part('epoch', ${time}) * 1000)`;
@@ -29,8 +30,13 @@ export function entitySql({ groupBy }: Input): string {
   return groupBy.length > 0 ? `''::text` : 'key';
 }
 
-export function inputSql({ sources, filters }: Input, params: SqlParams): string {
-  return `source = any(${params.add(sources, 'text[]')}) and ${filtersSql(filters, params)}`;
+export function inputSql(input: Input, params: SqlParams): string {
+  const { sources, filters } = input;
+  return `source = any(${params.add(sources, 'text[]')}) and ${visibleSql(input, params)} and ${filtersSql(filters, params)}`;
+}
+
+function visibleSql({ project }: Input, params: SqlParams): string {
+  return project ? `(project is null or project = ${params.add(project, 'text')})` : 'true';
 }
 
 export function stampedAfterSql(since: number, params: SqlParams): string {
@@ -39,7 +45,7 @@ export function stampedAfterSql(since: number, params: SqlParams): string {
 }
 
 /** A table `span`, whose `n` is the index in `spans`. */
-export function spansSql(input: Input, spans: Span[], params: SqlParams): string {
+function spansSql(input: Input, spans: Span[], params: SqlParams): string {
   const names = seriesLabels(input);
   const rows = spans.map(({ series: { key, labels }, since, until, upto }, n) => ({
     n,
@@ -53,38 +59,76 @@ export function spansSql(input: Input, spans: Span[], params: SqlParams): string
     as span (n integer, entity text collate "C", vals text[] collate "C", since timestamptz, until timestamptz, upto bigint)`;
 }
 
-/** Whether a row of `events` or `alerts` belongs to the series of `span`. */
-export function inSeriesSql(input: Input, params: SqlParams): string {
+/** Whether a row of `events` or `alerts` passes the filters and has the labels of `span`. */
+function inSeriesSql(input: Input, params: SqlParams): string {
   const sameLabels = seriesLabels(input).length > 0 ? `${seriesValuesSql(input, params)} = span.vals` : 'true';
-  if (input.groupBy.length > 0) return `${sameLabels} and ${inputSql(input, params)}`;
-  // Written so that no index serves it: the entity's own index is the one to use.
+  return `${sameLabels} and ${filtersSql(input.filters, params)}`;
+}
+
+/** The range says nothing new, but keeps the entity's index the best choice when statistics know of one hot entity. */
+function byEntitySql(entity: string): string {
+  return `key = ${entity} and key between ${entity} and ${entity}`;
+}
+
+/** Lets the index on labels find a few groups, which spares a scan of their sources. */
+function fewGroupsSql({ indexedLabel }: Input, spans: Span[], params: SqlParams): string {
+  const values = indexedLabel ? [...new Set(spans.map(({ series }) => series.labels[indexedLabel]))] : [];
+  if (values.length === 0 || values.length > FEW_GROUPS) return 'true';
+  return values.map((value) => `labels @> ${params.add({ [indexedLabel!]: value }, 'jsonb')}`).join(' or ');
+}
+
+/** A FROM clause that pairs each `span` with the `alerts` of its series. */
+export function spanAlertsSql(input: Input, spans: Span[], params: SqlParams): string {
   const inSources = `array_position(${params.add(input.sources, 'text[]')}, source) is not null`;
-  return `key = span.entity and ${sameLabels} and ${inSources} and ${filtersSql(input.filters, params)}`;
+  const belongs = `${inSeriesSql(input, params)} and ${inSources}`;
+  const table = spansSql(input, spans, params);
+  if (input.groupBy.length > 0) return `${table} join alerts on ${belongs}`;
+  return `${table} cross join lateral (
+    select * from alerts where ${byEntitySql('(span.entity collate "default")')} and ${belongs} offset 0
+  ) as alerts`;
 }
 
 /**
- * A FROM clause that pairs each `span` with its events, as `event`. An entity's events are found by its index, so the
- * cost goes by the series asked about. Groups have no index, and share one scan of their sources.
+ * A FROM clause that pairs each `span` with its events; with `newestThat`, at least with the newest that meet it. An
+ * entity's events are found by its index, so the cost goes by the series asked about. Groups share one scan.
  */
-export function spanEventsSql(input: Input, spans: Span[], params: SqlParams, newestOnly?: string): string {
-  const earliest = spans.reduce((least, { since }) => Math.min(least, since), Infinity);
-  const belongs = `${inSeriesSql(input, params)} and at > span.since and at <= span.until and id <= span.upto`;
+export function spanEventsSql(input: Input, spans: Span[], params: SqlParams, newestThat?: string): string {
+  const sources = params.add(input.sources, 'text[]');
+  const belongs = `${inSeriesSql(input, params)} and ${visibleSql(input, params)} and ${newestThat ?? 'true'}
+    and at > span.since and id <= span.upto`;
   const table = spansSql(input, spans, params);
   if (input.groupBy.length > 0) {
-    return `${table} join events as event on ${belongs} and ${stampedAfterSql(earliest, params)} and ${newestOnly ?? true}`;
+    const scanned = `source = any(${sources}) and ${stampedAfterSql(earliestOf(spans), params)}`;
+    return `${table} join events as event on ${belongs} and at <= span.until and ${scanned}
+      and (${fewGroupsSql(input, spans, params)})`;
   }
-  const received = params.add(new Date(earliest - MAX_CLOCK_LEAD), 'timestamptz');
-  return `${table} cross join lateral (
-    select ${COLUMNS} from events where ${belongs} and ingested_at >= ${received}
-    ${newestOnly ? `and ${newestOnly} order by at desc limit 1` : 'offset 0'}
+  // Given both ends of a range and no statistics, the planner expects one row from any index, and may scan the whole
+  // source for each entity. So the end is kept from it, unless that would leave much to read past.
+  const endsLongAgo = spans.some(({ until = Infinity }) => until < Date.now() - 10 * MINUTE);
+  return `${table} cross join unnest(${sources}) as watched cross join lateral (
+    select ${COLUMNS} from events
+    where source = watched and ${byEntitySql('span.entity')} and ${belongs} and ${receivedSql(spans, params)}
+      and ${endsLongAgo ? 'at <= span.until' : 'least(at, span.until) = at'}
+    ${newestThat ? 'order by at desc limit 1' : 'offset 0'}
   ) as event`;
 }
 
 /** Joins `newest`: the labels, source and time of receipt of the event with this id. */
 export function newestSql(id: string, spans: Span[], params: SqlParams): string {
-  const earliest = spans.reduce((least, { since }) => Math.min(least, since), Infinity);
   return `left join lateral (
     select labels, source, ${millisSql('ingested_at')} as received from events
-    where id = ${id} and ingested_at >= ${params.add(new Date(earliest - MAX_CLOCK_LEAD), 'timestamptz')} limit 1
+    where id = ${id} and ${receivedSql(spans, params)} limit 1
   ) as newest on true`;
+}
+
+function earliestOf(spans: Span[]): number {
+  return Math.max(
+    0,
+    spans.reduce((least, { since }) => Math.min(least, since), Infinity),
+  );
+}
+
+/** Lets PostgreSQL skip the older partitions. */
+function receivedSql(spans: Span[], params: SqlParams): string {
+  return `ingested_at >= ${params.add(new Date(earliestOf(spans) - MAX_CLOCK_LEAD), 'timestamptz')}`;
 }

@@ -2,7 +2,7 @@ import { SqlParams } from '#libs/evidence';
 import type { SeriesState, Sql } from '#libs/store';
 import { LATENESS } from '../rule.js';
 import type { Input } from '../series/input.js';
-import { inSeriesSql, millisSql, spanEventsSql, spansSql } from '../series/series-sql.js';
+import { millisSql, spanAlertsSql, spanEventsSql } from '../series/series-sql.js';
 import { FAILED_HEARTBEAT, heardTime } from './silence.js';
 
 export interface LastHeard {
@@ -32,7 +32,7 @@ export async function lastHeard(sql: Sql, input: Input, states: SeriesState[]): 
        from ${spanEventsSql(input, spans, params, `type <> '${FAILED_HEARTBEAT}'`)}
        union all
        select n, notified_at, notified_at, source, labels
-       from ${spansSql(input, spans, params)} join alerts on ${inSeriesSql(input, params)} and notified_at > span.since
+       from ${spanAlertsSql(input, spans, params)} where notified_at > span.since
      ) as signs order by n, ingested_at desc, signs.at desc`,
     params.values,
   );

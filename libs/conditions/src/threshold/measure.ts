@@ -1,6 +1,6 @@
 import { numberSql, SqlParams } from '#libs/evidence';
 import type { Sql } from '#libs/store';
-import { inSeriesSql, newestSql, type Span, spanEventsSql, spansSql } from '../series/series-sql.js';
+import { newestSql, type Span, spanAlertsSql, spanEventsSql } from '../series/series-sql.js';
 import type { Threshold } from './threshold.js';
 
 export interface Measure {
@@ -66,9 +66,10 @@ function standing(sql: Sql, { rule }: Threshold, spans: Span[]): Promise<(Newest
          case when status = 'firing' then event_id <= upto and starts_at <= until
            when starts_at <= until and ends_at > until then true
            when event_id > upto then exists (
-             select from signals where key = alerts.key and at = starts_at and id <= upto and type = alerts.type
+             select from signals where key = alerts.key and at = starts_at and id <= upto
+               and type = alerts.type offset 0
            ) else false end as firing
-       from ${spansSql(rule.input, spans, params)} join alerts on ${inSeriesSql(rule.input, params)} offset 0
+       from ${spanAlertsSql(rule.input, spans, params)} offset 0
      ) as known group by n`,
     params.values,
   );

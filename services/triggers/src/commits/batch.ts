@@ -13,6 +13,7 @@ interface Columns {
   source: string[];
   key: string[];
   kind: string[];
+  project: (string | null)[];
   [field: `field${number}`]: LabelValue[];
 }
 
@@ -40,12 +41,13 @@ export class Batch {
   /** Reads the given fields of what these sources sent. */
   static async load(sql: Sql, all: Commit[], sources: string[], fields: string[]): Promise<Batch> {
     const commits = all.filter(({ summary }) => sources.some((source) => Object.hasOwn(summary, source)));
-    if (commits.length === 0) return new Batch({ id: [], at: [], source: [], key: [], kind: [] }, fields, []);
+    if (commits.length === 0)
+      return new Batch({ id: [], at: [], source: [], key: [], kind: [], project: [] }, fields, []);
     const params = new SqlParams();
     const labels = fields.map((field, index) => `, json_agg(${valueSql(field, params)}) as field${index}`);
     const [columns] = await sql.query<Columns>(
       `select json_agg(id) as id, json_agg(${millisSql('at')}::bigint) as at, json_agg(source) as source,
-         json_agg(key) as key, json_agg(kind) as kind ${labels.join('')}
+         json_agg(key) as key, json_agg(kind) as kind, json_agg(project) as project ${labels.join('')}
        from (${rowsSql(commits, sources, params)} order by id) as batch having count(*) > 0`,
       params.values,
     );
@@ -91,19 +93,22 @@ export class Batch {
   }
 
   /** The rows of these sources that pass the filters. Triggers whose filters start alike share the work. */
-  rows({ sources, filters }: Pick<Input, 'sources' | 'filters'>): number[] {
-    const name = JSON.stringify([sources, filters]);
+  rows({ sources, project, filters }: Pick<Input, 'sources' | 'project' | 'filters'>): number[] {
+    const name = JSON.stringify([sources, project, filters]);
     let rows = this.matches.get(name);
     if (rows) return rows;
     const filter = filters.at(-1);
     if (filter) {
       const [column, passes] = [this.column(filter.field), testOf(filter)];
-      rows = this.rows({ sources, filters: filters.slice(0, -1) }).filter((row) => {
+      rows = this.rows({ sources, project, filters: filters.slice(0, -1) }).filter((row) => {
         const found = column[row];
         return found != null && passes(found);
       });
     } else {
-      rows = [...this.commits.keys()].filter((row) => this.commits[row] && sources.includes(this.source(row)));
+      const visible = (row: number): boolean => !project || (this.columns.project[row] ?? project) === project;
+      rows = [...this.commits.keys()].filter(
+        (row) => this.commits[row] && sources.includes(this.source(row)) && visible(row),
+      );
     }
     this.matches.set(name, rows);
     return rows;
@@ -129,7 +134,7 @@ function valueSql(field: string, params: SqlParams): string {
 
 function rowsSql(commits: Commit[], sources: string[], params: SqlParams): string {
   const received = new Date(Math.min(...commits.map((commit) => commit.ingested_at.getTime())));
-  const stored = `select id, at, source, key, kind, type, text, labels, numbers from events
+  const stored = `select id, at, source, key, kind, project, type, text, labels, numbers from events
     where id between ${params.add(commits[0]!.first_id, 'bigint')} and ${params.add(commits.at(-1)!.last_id, 'bigint')}
       and ingested_at >= ${params.add(received, 'timestamptz')}
       and array_position(${params.add(sources, 'text[]')}, source) is not null`;
@@ -140,7 +145,7 @@ function rowsSql(commits: Commit[], sources: string[], params: SqlParams): strin
   );
   if (repeats.length === 0) return stored;
   return `${stored} union all
-    select first_id, ingested_at, source, key, '${REPEAT}', type, text, labels, numbers
+    select first_id, ingested_at, source, key, '${REPEAT}', null, type, text, labels, numbers
     from jsonb_to_recordset(${params.add(repeats, 'jsonb')})
       as repeat (first_id bigint, ingested_at timestamptz, source text, key text)
     join alerts using (source, key) where notified_at >= ingested_at`;

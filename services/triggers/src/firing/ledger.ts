@@ -10,7 +10,7 @@ import {
   type Outcome,
   type Rule,
 } from '#libs/conditions';
-import type { Catalog } from '#libs/contracts';
+import { type Catalog, DAY, formatDuration, NO_LONGER_WATCHED } from '#libs/contracts';
 import { loadStates, randomHex, type Series, type SeriesState, type Sql } from '#libs/store';
 import { Reminders } from './reminders.js';
 import { Results } from './results.js';
@@ -22,12 +22,15 @@ export interface Circumstances {
   hearing: Hearing;
 }
 
+const GIVE_UP_AFTER = 30 * DAY;
 const STORED = ['since', 'episode', 'firedAt', 'muted'] as const;
 
 /** One trigger's series: their states, what has changed in them, and when each needs another look. */
 export class Ledger {
   readonly states: Map<string, SeriesState>;
   readonly reminders = new Reminders();
+  /** Entities that are watched however long they stay away. */
+  readonly expected = new Set<string>();
   /** Series that wait for a mute to go or a source to come back, which no clock foretells. */
   private readonly parked = new Map<string, Series>();
   private results = new Results();
@@ -78,7 +81,8 @@ export class Ledger {
     const { outcome, retryAt } = decide(input);
     const id = outcome === 'fire' ? randomHex(32) : '';
     const before = input.state;
-    const after = { ...advance(input, outcome, id), source: observation.reading.source ?? before.source };
+    const { holds, fromSilence, source = before.source, why } = observation.reading;
+    const after = { ...advance(input, outcome, id), source };
     const isNew = this.keepsAll && !this.states.has(series.id);
     if (isNew || outcome === 'fire' || STORED.some((field) => after[field] !== before[field])) this.save(after);
     if (outcome === 'fire') this.results.fire(this.rule, id, input, after);
@@ -86,7 +90,7 @@ export class Ledger {
       this.results.clearings.push({
         episode: before.episode!,
         at: new Date(observation.at),
-        why: observation.reading.why,
+        why,
       });
     }
     if (outcome === 'held' || outcome === 'retired' || (after.muted && after.episode))
@@ -94,6 +98,7 @@ export class Ledger {
     else this.parked.delete(series.id);
     this.reminders.set(series, retryAt);
     this.tidy(series);
+    if (after.episode && (outcome === 'no_data' || (holds && fromSilence))) this.giveUpOn(after);
     return outcome;
   }
 
@@ -115,6 +120,14 @@ export class Ledger {
     const { results } = this;
     if (!results.empty) this.results = new Results();
     return results;
+  }
+
+  /** Pods and hosts come and go for ever, so one that has stayed away for long is let go. */
+  private giveUpOn(state: SeriesState): void {
+    if (this.expected.has(state.key)) return;
+    const end = state.firedAt! + GIVE_UP_AFTER;
+    if (Date.now() < end) this.reminders.by(state, end);
+    else this.close(state, `${NO_LONGER_WATCHED}: nothing has been heard of it for ${formatDuration(GIVE_UP_AFTER)}.`);
   }
 
   private async caseOf(series: Series, observation: Observation, circumstances: Circumstances): Promise<Case> {

@@ -55,7 +55,7 @@ export class Gauge {
   /** Starts from the stored events, in one scan. Counting one of them again later only loosens the bound. */
   static async survey(sql: Sql, threshold: Threshold, now: number): Promise<Gauge> {
     const { field, rule } = threshold;
-    const input = { ...rule.input, filters: [], per: [] };
+    const input = { sources: rule.input.sources, groupBy: rule.input.groupBy, filters: [], per: [] };
     const gauge = new Gauge(input, field, spanFor(threshold));
     const { found, rest } = await survey(sql, input, field, now - gauge.spanMs);
     gauge.current.rest.plus(rest);

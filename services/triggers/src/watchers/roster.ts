@@ -13,6 +13,7 @@ import { ThresholdWatcher } from './threshold-watcher.js';
 import type { Watcher } from './watcher.js';
 
 const RETRY_BROKEN_MS = 10 * SECOND;
+const MOST_STRIKES = 3;
 
 interface Entry {
   trigger: Stamped<Trigger>;
@@ -29,7 +30,11 @@ export class Roster {
   private readonly gauges = new Map<string, Gauge>();
   private last?: Circumstances;
 
-  constructor(private readonly sql: Sql) {}
+  /** `strikes` outlives a roster: by trigger, how many turns in a row it has failed. */
+  constructor(
+    private readonly sql: Sql,
+    private readonly strikes: Map<string, number>,
+  ) {}
 
   /** When some series next needs a look. */
   get nextDue(): number {
@@ -56,6 +61,7 @@ export class Roster {
         await watcher.look(turn, wanting.has(watcher) ? batch : undefined, circumstances);
         if (!entry.sound) await setFault(this.sql, entry.trigger.name);
         entry.sound = true;
+        this.strikes.delete(entry.trigger.name);
         return watcher.ledger.takeResults();
       });
       if (results && !results.empty) all.push(results);
@@ -101,7 +107,10 @@ export class Roster {
     try {
       return await work();
     } catch (error) {
-      if (isDatabaseOutage(error) || mayPass(error)) throw error;
+      if (isDatabaseOutage(error)) throw error;
+      const strikes = (this.strikes.get(entry.trigger.name) ?? 0) + 1;
+      this.strikes.set(entry.trigger.name, strikes);
+      if (mayPass(error) && strikes < MOST_STRIKES) throw error;
       log.error({ trigger: entry.trigger.name, err: error }, `the trigger is broken: ${describeError(error)}`);
       Object.assign(entry, { watcher: undefined, retryAt: Date.now() + RETRY_BROKEN_MS, sound: false });
       await setFault(this.sql, entry.trigger.name, describeError(error));
@@ -116,5 +125,8 @@ function mayPass(error: unknown): boolean {
 }
 
 function identityOf(catalog: Catalog, trigger: Stamped<Trigger>): string {
-  return `${trigger.name} ${trigger.updated_at.getTime()} ${keyLabelOf(catalog, trigger)}`;
+  const edits = [trigger, ...trigger.sources.map((name) => catalog.sources.get(name))].map(
+    (entry) => entry?.updated_at,
+  );
+  return JSON.stringify([trigger.name, edits, keyLabelOf(catalog, trigger)]);
 }

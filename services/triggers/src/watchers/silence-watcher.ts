@@ -40,9 +40,9 @@ export class SilenceWatcher implements Watcher {
       ledger.save(ledger.stateOf(series, trigger.updated_at.getTime()));
       ledger.reminders.set(series, 0);
     }
-    const expected = new Set(silence.expected);
+    for (const key of silence.expected) ledger.expected.add(key);
     for (const state of ledger.states.values()) {
-      if (isAwaited(state) && !expected.has(state.key))
+      if (isAwaited(state) && !ledger.expected.has(state.key))
         ledger.close(state, `${NO_LONGER_WATCHED}: it was taken off \`expect\`.`);
     }
     return watcher;

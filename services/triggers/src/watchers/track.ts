@@ -49,24 +49,27 @@ export class Track {
     return Math.max(2, Math.min(12, Math.floor(QUERY_BUDGET / (this.tally.count + 1))));
   }
 
-  take({ events, ...arrival }: Arrival): Moment {
-    const { tally, threshold } = this;
-    const { at, upto } = arrival;
+  take({ at, upto, fresh, bypass, events }: Arrival): Moment {
+    const { series, tally } = this;
+    const { windowMs } = this.threshold;
     const newest = tally.last;
-    for (const event of events) tally.add({ first: event.at, last: event.at, count: 1, weight: event.weight });
+    let earliest = at;
+    for (const event of events) {
+      tally.add({ first: event.at, last: event.at, count: 1, weight: event.weight });
+      earliest = Math.min(earliest, event.at);
+    }
     if (tally.last > newest) {
-      const lags = tally.last <= at - threshold.windowMs && tally.last >= at - LATENESS;
-      this.lagging = lags ? { end: tally.last, until: at + threshold.windowMs } : undefined;
+      const lags = tally.last <= at - windowMs && tally.last >= at - LATENESS;
+      this.lagging = lags ? { end: tally.last, until: at + windowMs } : undefined;
     }
     if (this.lagging && at >= this.lagging.until) this.lagging = undefined;
 
-    const window = (end: number): Span => ({ ...threshold.window(this.series, end), upto });
-    const span = this.lagging ? window(this.lagging.end) : { ...window(at), until: undefined };
-    const estimate = tally.estimate(span.since, span.until);
-    const stamps = events.map((event) => event.at);
-    const late = estimate === 'yes' ? [] : this.lateEnds(stamps, at).map(window);
-    const earliest = stamps.reduce((least, stamp) => Math.min(least, stamp), at);
-    return { ...arrival, estimate, span, late, earliest };
+    const until = this.lagging?.end;
+    const span = { series, since: (until ?? at) - windowMs, until, upto };
+    const estimate = tally.estimate(span.since, until);
+    const ends = estimate === 'yes' || earliest >= at - SECOND ? [] : this.lateEnds(events, at);
+    const late = ends.map((end) => ({ series, since: end - windowMs, until: end, upto }));
+    return { at, upto, fresh, bypass, estimate, span, late, earliest };
   }
 
   confirmed(reading: Reading, { estimate }: Moment): void {
@@ -81,10 +84,13 @@ export class Track {
   }
 
   /** Where the windows end that late events belong to. A late event cannot make a window too empty. */
-  private lateEnds(stamps: number[], now: number): number[] {
+  private lateEnds(events: Arrival['events'], now: number): number[] {
     const { tally, threshold } = this;
     const { windowMs } = threshold;
-    const late = stamps.filter((stamp) => stamp >= now - LATENESS && stamp < now - SECOND).sort((a, b) => b - a);
+    const late = events
+      .map(({ at }) => at)
+      .filter((stamp) => stamp >= now - LATENESS && stamp < now - SECOND)
+      .sort((a, b) => b - a);
     if (late.length === 0 || threshold.wantsFew) return [];
     const ends: number[] = [];
     if (threshold.onlyGrows) {
