@@ -33,6 +33,16 @@ test('a file is followed through a crash, and each line is stored once', async (
   expect((await textsOf('app')).map((text) => text.split(' ')[1]).join()).toBe([...lines.keys(), 30_000].join());
 });
 
+test('a paused source carries on from where it was', async () => {
+  await app.post('/api/sources/app/pause');
+  await until('its poller to stop', async () => (await app.sql(`select from source_health where source = 'app'`)).length === 0);
+  appendFileSync(join(folder, 'app.log'), 'while paused\n');
+  await healthWhen('app', ({ state }) => state === 'paused');
+  expect(await textsOf('app')).toHaveLength(30_001);
+  await app.post('/api/sources/app/resume');
+  await until('the line', async () => (await app.get('/api/sources/app/events?limit=1'))[0].text === 'while paused');
+});
+
 test('a failure shows with its cause, goes stale, and ends when the source is mended', async () => {
   await app.apply({ sources: [lokiSource('logs', { query: 'nonsense', bearer_token: 'hush-hush' }, { stale_after: '1s' })] });
   expect(await healthWhen('logs', ({ stale }) => stale)).toMatchObject({ state: 'failing', error: expect.stringMatching(/400.*parse error/) });

@@ -57,6 +57,10 @@ function shrank(filesystem: Filesystem, before: Scan, now: Scan): boolean {
   return totalOf(filesystem, now) < totalOf(filesystem, before);
 }
 
+function placeOf({ directory, isRest }: Share): string {
+  return isRest ? `the rest of ${directory}` : directory;
+}
+
 function mostly({ file }: Share): string {
   return file ? `, mostly ${basename(file.path)}` : '';
 }
@@ -65,13 +69,13 @@ function growth(filesystem: Filesystem, before: Scan, now: Scan): Reading[] {
   const { mountpoint } = filesystem;
   const span = formatDuration(Math.max(SECOND, now.at - before.at));
   const readings = sharesOf(now.sizes, before.sizes).map((share): Reading => {
-    const size_bytes = now.sizes.get(share.directory)!.bytes;
+    const size = share.isRest ? '' : ` to ${formatBytes(now.sizes.get(share.directory)!.bytes)}`;
     return {
       kind: 'log',
       type: 'directory_growth',
-      text: `${share.directory} grew by ${formatBytes(share.bytes)} in ${span} to ${formatBytes(size_bytes)}${mostly(share)}`,
+      text: `${placeOf(share)} grew by ${formatBytes(share.bytes)} in ${span}${size}${mostly(share)}`,
       labels: { mountpoint, directory: share.directory },
-      numbers: { grown_bytes: share.bytes, size_bytes },
+      numbers: { grown_bytes: share.bytes },
     };
   });
   const grown = now.usedBytes - before.usedBytes;
@@ -82,7 +86,7 @@ function growth(filesystem: Filesystem, before: Scan, now: Scan): Reading[] {
 }
 
 function largest({ mountpoint }: Filesystem, sizes: Sizes, unreadable: number): Reading[] {
-  const shares = sharesOf(sizes).map((share) => `${share.directory} ${formatBytes(share.bytes)}${mostly(share)}`);
+  const shares = sharesOf(sizes).map((share) => `${placeOf(share)} ${formatBytes(share.bytes)}${mostly(share)}`);
   if (unreadable > 0) shares.push(`${plural(unreadable, 'path')} could not be read`);
   if (shares.length === 0) return [];
   return [{ kind: 'log', type: 'directory_sizes', text: `largest on ${mountpoint}: ${shares.join('; ')}`, labels: { mountpoint } }];

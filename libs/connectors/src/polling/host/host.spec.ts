@@ -72,3 +72,10 @@ test('with no allowed folder, it says how to allow one', async () => {
   await source.poll();
   expect(source.failure.message).toMatch('start Firstlook with FIRSTLOOK_ALLOW_PATHS');
 });
+
+test('what a deeper directory accounts for is not counted again in its parent', async () => {
+  grow('deep/a', 2048);
+  grow('b', 1024);
+  const [{ text }] = await next(watch(), 'directory_sizes');
+  expect(text).toContain(`: ${folder}/deep 2 MiB, mostly a; the rest of ${folder} 1 MiB, mostly b`);
+});

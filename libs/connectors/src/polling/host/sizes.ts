@@ -9,6 +9,8 @@ export interface Share {
   directory: string;
   /** What it holds that no deeper share accounts for. */
   bytes: number;
+  /** A deeper share has been taken out of it. */
+  isRest: boolean;
   /** The file that has most of that, if one does. */
   file?: { path: string; bytes: number };
 }
@@ -75,7 +77,7 @@ export function sharesOf(now: Sizes, before: Sizes = new Map()): Share[] {
       continue;
     }
     const file = topFiles.get(path);
-    if (bytes >= threshold) shares.push({ directory: path, bytes, file: file && file.bytes * 2 >= bytes ? file : undefined });
+    if (bytes >= threshold) shares.push({ directory: path, bytes, isRest: below > 0, file: file && file.bytes * 2 >= bytes ? file : undefined });
     accounted.set(parent, (accounted.get(parent) ?? 0) + below + (bytes >= threshold ? bytes : 0));
   }
   return shares.sort((a, b) => b.bytes - a.bytes).slice(0, 5);
