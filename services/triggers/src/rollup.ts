@@ -14,7 +14,7 @@ export class Rollup implements OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     const { background, config, rollup } = this;
-    background.everyAsOwner('evidence rollup', ROLLUP_INTERVAL_MS, () => rollup.advance());
+    background.everyAsOwner('evidence counts', ROLLUP_INTERVAL_MS, () => rollup.advance());
     background.everyAsOwner('evidence retention', HOUR, () => rollup.expire(durationMs(config.retention)));
   }
 }
