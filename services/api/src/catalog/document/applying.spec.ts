@@ -143,7 +143,9 @@ describe('secrets', () => {
       },
       { name: 'hub', url: 'http://hub/mcp', auth_value: 'credential:github/main' },
     ],
-    agents: [{ ...AGENT, webhook_url: 'https://example.com', webhook_token: 'hunter2-h' }],
+    agents: [
+      { ...AGENT, webhook_url: 'https://example.com/in?team=sre&access_token=hunter2-i', webhook_token: 'hunter2-h' },
+    ],
   };
 
   test.each(['merge', 'replace'] as const)('an export holds none, and changes nothing in a %s', async (mode) => {
@@ -160,7 +162,7 @@ describe('secrets', () => {
       .flatMap(({ secretPaths }) => secretPaths!.map((path) => path.join('.')));
     expect(paths.sort()).toEqual([
       ...['auth_value', 'headers.X-Api-Key', 'ingest_key', 'notify.0.routing_key', 'notify.1.routing_key'],
-      ...['notify.2.url', 'notify.3.token', 'notify.3.url', 'webhook_token'],
+      ...['notify.2.url', 'notify.3.token', 'notify.3.url', 'webhook_token', 'webhook_url'],
     ]);
   });
 

@@ -6,15 +6,19 @@ import type { Shape } from './shape.js';
 import { isBlank, isMap } from './values.js';
 
 const URL_PASSWORD = /^([a-z][\w+.-]{0,31}:\/\/[^/:@\s]*:)[^/\s]+@/i;
+const URL_CREDENTIAL =
+  /([?&](?:[\w-]{0,32}(?:token|secret|password|api_?key|api-key)|key|sig|signature|code)=)[^&#\s]+/gi;
 const CREDENTIAL_HEADER = /^(proxy-)?authorization$|cookie|(api|access|app|application)[-_]?key|token|secret|password/i;
+const HOLDS_MASK = new RegExp(`^${MASK}$|^\\S+[:=]${MASK}`);
 /** Names a stored credential, and holds none. */
 const CREDENTIAL_REFERENCE = /^credential:github\/[\w.-]+$/;
 
-/** What is shown in place of a value: itself, unless it is a secret, a credential in a header, or a URL with a password. */
+/** What is shown in place of a value: itself, unless it is a secret, or a credential in a header or a URL. */
 function shown(value: unknown, shape: Shape, path: SpecPath): unknown {
   if (isBlank(value) || (typeof value === 'string' && CREDENTIAL_REFERENCE.test(value))) return value;
   if (shape.isSecret || (path.at(-2) === 'headers' && CREDENTIAL_HEADER.test(String(path.at(-1))))) return MASK;
-  return typeof value === 'string' ? value.replace(URL_PASSWORD, `$1${MASK}@`) : value;
+  if (typeof value !== 'string' || !/^[a-z][\w+.-]{0,31}:\/\//i.test(value)) return value;
+  return value.replace(URL_PASSWORD, `$1${MASK}@`).replace(URL_CREDENTIAL, `$1${MASK}`);
 }
 
 type Replace = (mask: unknown, path: SpecPath, shape: Shape) => unknown;
@@ -48,7 +52,7 @@ export function dropSecrets<Spec>(spec: Spec, shape: Shape): Spec {
 
 /** After `keepSecrets`: the masks that stand for nothing stored. */
 export function masksIn(value: unknown, path: SpecPath = []): SpecPath[] {
-  if (typeof value === 'string') return value === MASK || value.includes(`:${MASK}@`) ? [path] : [];
+  if (typeof value === 'string') return HOLDS_MASK.test(value) ? [path] : [];
   if (Array.isArray(value)) return value.flatMap((item, index) => masksIn(item, [...path, index]));
   return isMap(value) ? Object.entries(value).flatMap(([key, item]) => masksIn(item, [...path, key])) : [];
 }
