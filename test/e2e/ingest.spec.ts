@@ -71,7 +71,7 @@ describe('bodies', () => {
       await app.ingest('app', `${json}\r\n\r\n`, { 'content-type': type });
     }
     await app.ingest('app', Buffer.from(json, 'utf16le'), { 'content-type': 'application/json; charset=utf-16' });
-expect(await texts('same')).toEqual(Array(6).fill('hello'));
+    expect(await texts('same')).toEqual(Array(6).fill('hello'));
   });
 
   test('plain text is read by the line, unless it claims to be JSON', async () => {
@@ -240,7 +240,7 @@ describe('memory', () => {
       sources: [{ name: 'notes', connector: 'memory', projects: ['Shop'], config: { key: 'shop' } }],
     });
     await app.ingest('notes', { content: 'No deploys on Fridays.' });
-    await app.post('/remember', { key: 'shop', content: 'Only ours.', project: 'Shop' });
+    await app.post('/remember', { content: 'Only ours.', project: 'Shop' });
     expect(await events('shop')).toMatchObject([
       { source: 'notes', type: 'observation', project: null },
       { source: 'notes', project: 'Shop' },
@@ -279,9 +279,9 @@ test('full storage degrades health and refuses events with 507, yet takes a memo
     detail: expect.stringContaining('paused'),
   });
   expect((await app.send('POST', '/ingest/app', {})).status).toBe(507);
-const usage = await app.get('/api/usage');
-expect(usage).toMatchObject({ ingest_paused: true, max_bytes: 1024 * 1024 });
-expect(usage.sources).toContainEqual({ name: 'syslog', events: 2 });
-expect(usage.sources.find(({ name }) => name === 'alerts').events).toBeGreaterThanOrEqual(10_000);
+  const usage = await app.get('/api/usage');
+  expect(usage).toMatchObject({ ingest_paused: true, max_bytes: 1024 * 1024 });
+  expect(usage.sources).toContainEqual({ name: 'syslog', events: 2 });
+  expect(usage.sources.find(({ name }) => name === 'alerts').events).toBeGreaterThanOrEqual(10_000);
   expect(await app.post('/remember', { key: 'db-1', content: 'Still heard.' })).toMatchObject({ ok: true });
 });

@@ -19,12 +19,11 @@ export function unsnappy(bytes: Buffer): Buffer {
 
 export function unlz4(bytes: Buffer): Buffer {
   assertSize(Number(lz4.decompressBound(bytes)));
-  const { buffer, byteOffset, byteLength } = lz4.decompress(bytes);
-  return Buffer.from(buffer, byteOffset, byteLength);
+  return Buffer.from(lz4.decompress(bytes));
 }
 
 export function unzstd(bytes: Buffer): Buffer {
-  return collect((add) => new Zstd(add).push(bytes, true));
+  return collect((add) => void new Zstd(add).push(bytes, true));
 }
 
 function collect(decompress: (add: (block: Uint8Array) => void) => void): Buffer {

@@ -12,7 +12,7 @@ export const ingestedSchema = z
 export type Ingested = z.infer<typeof ingestedSchema>;
 
 export const rememberSchema = z.object({
-  key: labelValueSchema.describe('The entity that this is about, such as db-1.'),
+  key: labelValueSchema.optional().describe("The entity that this is about, such as db-1. Default: the source's key."),
   content: z.string().describe('What to remember.'),
   memory_type: z.string().max(128).default('observation').describe('observation, aggregation, decision or your own.'),
   fields: z.record(z.string(), z.unknown()).nullish().describe('Further data. Triggers can use its numbers.'),

@@ -1,6 +1,14 @@
 import { z } from 'zod';
 import { describeError, Problem } from '#libs/contracts';
-import { assertFewEnough, type Connector, type Draft, readJson, textOf, UNKNOWN_KEY } from '../../core/index.js';
+import {
+  assertFewEnough,
+  type Connector,
+  type Draft,
+  readJson,
+  textOf,
+  textsOf,
+  UNKNOWN_KEY,
+} from '../../core/index.js';
 import { logDraft } from './logs.js';
 import { metricDrafts } from './metrics.js';
 import { spanDraft } from './spans.js';
@@ -82,7 +90,7 @@ function originsOf({ resource }: Layer): (scope: Layer) => Origin {
     const head = `{"resourceAttributes":${resourceJson},"scope":${scopeJson},`;
     return {
       key: service ?? UNKNOWN_KEY,
-      labels: service ? { service } : ({} as Record<string, string>),
+      labels: textsOf({ service }),
       resourceAttributes,
       payloadOf: (record) => head + JSON.stringify(record).slice(1),
     };
