@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { Client as McpClient } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { callTool, mcpOverHttp } from '../support/mcp-client.js';
 import { until } from '../support/wait.js';
 import { BATCH } from './ingest.js';
 import { flood, p99 } from './load.js';
@@ -25,13 +24,10 @@ export function reads({ scale }) {
     await caughtUp(app);
     report(`Loading ${events} events`, rate, 'a second');
 
-    const mcp = new McpClient({ name: 'bench', version: '1' });
-    const requestInit = { headers: { authorization: `Bearer ${app.token}` } };
-    await mcp.connect(new StreamableHTTPClientTransport(new URL('/mcp', app.url), { requestInit }));
+    const mcp = await mcpOverHttp(app);
     const interfaces = {
       HTTP: async (selector) => assert.ok((await app.post('/read', { selector, window: WINDOW })).count > 0),
-      MCP: async (selector) =>
-        assert.ok(!(await mcp.callTool({ name: 'read', arguments: { selector, window: WINDOW } })).isError),
+      MCP: (selector) => callTool(mcp, 'read', { selector, window: WINDOW }),
     };
     const selectors = {
       key: () => ({ service: `svc-${random.below(1000)}` }),

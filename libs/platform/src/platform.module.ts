@@ -1,4 +1,4 @@
-import { type DynamicModule, Module, type OnModuleDestroy, Optional, type Provider } from '@nestjs/common';
+import { type DynamicModule, Module, Optional, type Provider } from '@nestjs/common';
 import { Database, StoreModule, StoreOptions } from '#libs/store';
 import { Background } from './background/background.js';
 import { Queues } from './background/queues.js';
@@ -11,11 +11,8 @@ import { MetricsController } from './telemetry/metrics.controller.js';
 
 /** What every service can inject. */
 @Module({})
-export class PlatformModule implements OnModuleDestroy {
-  constructor(
-    private readonly health: Health,
-    @Optional() database?: Database,
-  ) {
+export class PlatformModule {
+  constructor(health: Health, @Optional() database?: Database) {
     if (database) health.watch('database', async () => void (await database.query('select')));
   }
 
@@ -30,9 +27,5 @@ export class PlatformModule implements OnModuleDestroy {
     }
     const controllers = [HealthController, MetricsController];
     return { module: PlatformModule, global: true, imports, controllers, providers, exports: providers };
-  }
-
-  onModuleDestroy(): void {
-    this.health.draining = true;
   }
 }

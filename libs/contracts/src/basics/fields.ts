@@ -3,7 +3,9 @@ import { z } from 'zod';
 export const DEFAULT_PROJECT = 'Default';
 
 /** The name of a source, trigger, agent or MCP server. */
-export const nameSchema = z.string().regex(/^[\w-]{1,128}$/, 'must be 1 to 128 letters, digits, dashes or underscores');
+export const nameSchema = z
+  .string()
+  .regex(/^[\w-][\w.-]{0,127}$/, 'must be 1 to 128 letters, digits, dots, dashes or underscores');
 
 export const labelNameSchema = z.string().regex(/^\w{1,128}$/, 'must be 1 to 128 letters, digits or underscores');
 

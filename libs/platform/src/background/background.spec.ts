@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { expect, test } from '@jest/globals';
-import { Database, StoreOptions } from '#libs/store';
+import { Database, lockUntilCommit, StoreOptions } from '#libs/store';
 import { useContext } from '#test/context';
 import { until } from '#test/wait';
 import { Background } from './background.js';
@@ -50,4 +50,15 @@ test('one replica owns a job at a time, and another takes over when its session 
   await until('the takeover', () => turns === 3);
   expect([...owners]).toEqual([other.name]);
   await other.background.onModuleDestroy();
+});
+
+test("an owner can take a transaction's lock of the same name", async () => {
+  let passes = 0;
+  const task = context.get(Background).everyAsOwner('shared name', 60_000, async () => {
+    await context.get(Database).transaction((tx) => lockUntilCommit(tx, 'shared name'));
+    passes++;
+  });
+  await until('a pass', () => passes > 0);
+  await task.stop();
+  expect(passes).toBe(1);
 });

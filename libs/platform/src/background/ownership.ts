@@ -27,12 +27,13 @@ export class Ownership {
     return this.session.signal;
   }
 
+  /** The hash has a seed of its own, so an owner never blocks a `lockUntilCommit` of the same name. */
   take(name: string): Promise<boolean> {
-    return this.ask('pg_try_advisory_lock(hashtextextended($1, 0))', [name]);
+    return this.ask('pg_try_advisory_lock(hashtextextended($1, 1))', [name]);
   }
 
   giveUp(name: string): Promise<boolean> {
-    return this.ask('pg_advisory_unlock(hashtextextended($1, 0))', [name]);
+    return this.ask('pg_advisory_unlock(hashtextextended($1, 1))', [name]);
   }
 
   ping(): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type Config, createServer, loadConfig, log, type Service } from '#libs/platform';
+import { type Config, createServer, Health, loadConfig, log, type Service } from '#libs/platform';
 import { serverVersion } from '../postgres/ask.js';
 import { MAJOR_VERSIONS } from '../postgres/download.js';
 import type { ServiceName } from './service-names.js';
@@ -46,11 +46,13 @@ export async function runServices(
     await onceListening();
     if (!stopping.aborted) await once(stopping, 'abort');
   } finally {
+    app.get(Health).draining = true;
     await app.close();
   }
 }
 
 async function checkDatabase(url: string): Promise<void> {
   const [version, oldest] = [await serverVersion(url), Math.min(...MAJOR_VERSIONS)];
-  if (version < oldest) throw new Error(`DATABASE_URL names PostgreSQL ${version}; Firstlook needs ${oldest} or later.`);
+  if (version < oldest)
+    throw new Error(`DATABASE_URL names PostgreSQL ${version}; Firstlook needs ${oldest} or later.`);
 }

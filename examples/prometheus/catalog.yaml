@@ -1,0 +1,16 @@
+sources:
+  - name: alerts
+    connector: alertmanager
+    config: { key_label: instance }
+triggers:
+  - name: alert_firing
+    sources: [alerts]
+    key_field: instance
+    condition: { aggregate: count, predicate: '> 0', window: 5m }
+agents:
+  - name: first-look
+    trigger: alert_firing
+    enabled: true
+    concludes: true
+    verdicts: [investigate, rca, resolved]
+    prompt: Say what is failing, since when and why, and what the person on call should do first.
