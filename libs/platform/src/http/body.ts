@@ -23,7 +23,7 @@ export async function readBody(request: FastifyRequest, sent: Buffer): Promise<u
   if (request.routeOptions.config.rules?.rawBody) return bytes;
   const text = new TextDecoder().decode(bytes);
   if (text.trim() === '') return undefined;
-  assertBounded(text);
+  assertShallow(text);
   try {
     return cleanJson(JSON.parse(text) as unknown);
   } catch (error) {
@@ -45,7 +45,7 @@ async function decompress(bytes: Buffer, encoding: string | undefined): Promise<
 }
 
 /** Checked on the text, so that a hostile body is refused before it is built in memory. */
-function assertBounded(json: string): void {
+export function assertShallow(json: string): void {
   let [depth, values] = [0, 0];
   for (let at = 0; at < json.length; at++) {
     const character = json[at];
