@@ -49,22 +49,18 @@ test('Q7: after SIGKILL, runs resume from their last step, repeat no action, and
 });
 
 test('on SIGTERM the action in flight finishes and is stored, and the run is handed back', async () => {
-  const agent = await stage(inTurn(call('ops__slow'), conclude()));
+  const draining = app.child;
+  const agent = await stage(({ turn }) => (turn === 0 ? call('ops__slow') : draining.running ? never() : conclude()));
   const run = await agent.start();
   await until('the action', () => sent('slow') === 1);
   const stopped = app.child.stop('SIGTERM');
-  await until('the drain', () =>
-    app.send('GET', '/health/ready').then(
-      ({ status }) => status !== 200,
-      () => true,
-    ),
-  );
+  await until('the drain', () => app.child.output.includes('Stopping'));
   finishPruning();
   await stopped;
   expect(await app.sql('select status from runs where id = $1', [run.id])).toEqual([{ status: 'queued' }]);
 
   await app.start();
-  expect([(await agent.ended(run)).status, sent('slow'), agent.requests[1].results]).toEqual([
+  expect([(await agent.ended(run)).status, sent('slow'), agent.requests.at(-1).results]).toEqual([
     'ok',
     1,
     [{ isError: false, text: 'pruned' }],

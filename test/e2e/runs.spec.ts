@@ -137,6 +137,38 @@ describe('limits', () => {
   });
 });
 
+describe('storms', () => {
+  test('one run is told of all who fired, and an entity that it splits off gets a run of its own', async () => {
+    const keys = ['cart', 'pay', 'ship', 'backup'];
+    const isStorm = ({ system }) => system.includes('split_off');
+    const agent = await stage((request) => conclude(isStorm(request) ? { key: 'pay', split_off: ['backup'] } : {}), {
+      group: { wait: '1s', min: 3 },
+    });
+    await agent.page(keys);
+    const [own, storm] = await agent.runsEnded(2);
+    for (const key of keys) expect(agent.requests[0].first).toContain(key);
+    expect([storm.affected.sort(), storm.split_off, own.key, own.affected]).toEqual([
+      [...keys].sort(),
+      ['backup'],
+      'backup',
+      [],
+    ]);
+    const { key, affected } = (await agent.findings()).at(-1);
+    expect([key, affected.sort()]).toEqual(['pay', ['cart', 'pay', 'ship']]);
+  });
+
+  test('turning an agent off cancels the runs that it has queued', async () => {
+    let open;
+    const opened = new Promise((resolve) => (open = resolve));
+    const agent = await stage(() => opened);
+    await agent.page([...'abcdef'].map((letter) => `${agent.key}-${letter}`));
+    await agent.asked(4);
+    await app.post(`/api/agents/builtin/${agent.name}/disable`);
+    open(conclude());
+    expect((await agent.runsEnded(6)).filter(({ status }) => status === 'cancelled')).toHaveLength(2);
+  });
+});
+
 describe('controls', () => {
   test('cancel stops a run in the middle of a request, and frees its entity', async () => {
     const agent = await stage(inTurn([say('So far, logs.'), read('x')], never()));

@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { MINUTE, type Provider, type StepOf } from '#libs/contracts';
 import type { Arguments } from '../tools/tool.js';
-import type { ModelRequest, Wire, WireReply } from './model.js';
+import { type ModelRequest, noMessage, type Wire, type WireReply } from './model.js';
 import type { Message } from './transcript.js';
 
 type Block = Anthropic.ContentBlockParam;
@@ -40,7 +40,9 @@ export async function anthropicWire(provider: Provider): Promise<Wire> {
         messages.flatMap(({ content }) => content),
       ),
     };
-    return replyOf(await client.messages.create(body, { signal }));
+    const message = await client.messages.create(body, { signal });
+    if (!Array.isArray(message.content)) throw noMessage(provider.id);
+    return replyOf(message);
   };
 }
 

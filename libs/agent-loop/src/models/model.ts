@@ -32,6 +32,11 @@ export class ModelError extends Error {
   }
 }
 
+/** A router answers so when its upstream fails, and so does a web page at a mistyped address. */
+export function noMessage(provider: string): ModelError {
+  return new ModelError(`The model provider ${provider} answered without a message. Is its base URL right?`, true);
+}
+
 /** The shape that the errors of both SDKs share. */
 interface SdkError {
   status?: number;

@@ -3,7 +3,7 @@ import type OpenAI from 'openai';
 import { MINUTE, type Provider, type StepOf, type ToolCall } from '#libs/contracts';
 import { portableSchema } from '../tools/schemas.js';
 import type { Arguments } from '../tools/tool.js';
-import { ModelError, type Wire, type WireReply } from './model.js';
+import { noMessage, type Wire, type WireReply } from './model.js';
 import type { Message } from './transcript.js';
 
 type Assistant = OpenAI.ChatCompletionAssistantMessageParam;
@@ -71,7 +71,7 @@ function functionCallOf({ id, name, arguments: args }: ToolCall): FunctionCall {
 
 function replyOf({ choices, usage }: Partial<OpenAI.ChatCompletion>, provider: Provider): WireReply {
   const [choice] = choices ?? [];
-  if (!choice?.message) throw new ModelError(`The model provider ${provider.id} answered without a message.`, true);
+  if (!choice?.message) throw noMessage(provider.id);
   const { content, refusal, annotations, tool_calls, ...extras } = choice.message;
   const sent = (tool_calls ?? []) as FunctionCall[];
   const calls = sent.map((call, index) => callOf(call, sent.slice(0, index)));
@@ -99,8 +99,10 @@ function replyOf({ choices, usage }: Partial<OpenAI.ChatCompletion>, provider: P
 }
 
 /** Some servers send no call id, or the same one for every call. */
-function callOf({ id, function: { name, arguments: text } }: FunctionCall, before: FunctionCall[]): ToolCall {
+function callOf({ id, function: { name, arguments: sent } }: FunctionCall, before: FunctionCall[]): ToolCall {
   const unique = id && !before.some((other) => other.id === id) ? id : `call_${randomBytes(8).toString('hex')}`;
+  // Some servers send the arguments as an object, not as its text.
+  const text = typeof sent === 'string' ? sent : JSON.stringify(sent ?? {});
   const args = parseArguments(text);
   return { id: unique, name, arguments: args ?? {}, ...(!args && { malformed: text }) };
 }

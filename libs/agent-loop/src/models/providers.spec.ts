@@ -56,6 +56,10 @@ describe.each(['anthropic', 'openai'])('the %s format', (api) => {
     ]);
   });
 
+  test('says so when the answer is no message', async () => {
+    expect((await benchOn(api, () => ({ status: 200 })).run()).error).toContain('without a message');
+  });
+
   test('goes on from the transcript of the other format', async () => {
     const other = api === 'openai' ? 'anthropic' : 'openai';
     const before = benchOn(other, inTurn([say('Looking.'), call('read')], { status: 401 }));

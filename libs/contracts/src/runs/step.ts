@@ -80,16 +80,15 @@ const resultStep = z.object({
   duration_ms: z.number(),
 });
 
-const stepSchema = z.discriminatedUnion('kind', [
-  briefStep,
-  replyStep,
-  promptStep,
-  approvalStep,
-  decisionStep,
-  callStep,
-  resultStep,
-]);
-export type Step = z.infer<typeof stepSchema>;
+export type Step = z.infer<
+  | typeof briefStep
+  | typeof replyStep
+  | typeof promptStep
+  | typeof approvalStep
+  | typeof decisionStep
+  | typeof callStep
+  | typeof resultStep
+>;
 export type StepOf<Kind extends Step['kind']> = Extract<Step, { kind: Kind }>;
 
 const position = { n: z.number().describe('From 1, with no gaps.'), at: timeSchema };

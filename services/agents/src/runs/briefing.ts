@@ -8,12 +8,13 @@ import {
   MINUTE,
   sourcesOfProjects,
 } from '#libs/contracts';
-import { Evidence, quoteBlock, quoteName, selectorOf } from '#libs/evidence';
+import { Evidence, quote, quoteBlock, quoteName, selectorOf } from '#libs/evidence';
 import { Database, Finding, Firing, OnDemand, type Run } from '#libs/store';
 
 /** Left for what the loop adds to the first message. */
 const RESERVED = 200;
 const LEAST_ROOM = 2000;
+const MAX_GAPS = 3;
 
 export interface Opening {
   text: string;
@@ -33,7 +34,11 @@ export class Briefing {
   async open(catalog: Catalog, run: Run, room: number = MAX_BRIEF_LENGTH): Promise<Opening> {
     const { projects, key, why, series, labels, affected } = run;
     const [fired] = await this.database.query<Firing>('select * from firings where id = $1', [run.dispatch_id]);
-    await this.onDemand.fetchFor(sourcesOfProjects(catalog, projects), key);
+    const fetched = await this.onDemand.fetchFor(sourcesOfProjects(catalog, projects), key);
+    const gaps = fetched
+      .flatMap(({ source, error }) => (error ? `Fetching from ${source} fell short: ${quote(error, 200)}` : []))
+      .slice(0, MAX_GAPS);
+    const tail = gaps.map((gap) => `\n- ${gap}`).join('');
 
     const length = Math.max(LEAST_ROOM, Math.min(room, MAX_BRIEF_LENGTH)) - RESERVED;
     const handed = run.handed_by ? await this.handedOver(run, length / 3) : undefined;
@@ -48,10 +53,15 @@ export class Briefing {
         window: windowFor(catalog, run, fired),
         firing,
         affected,
-        maxLength: length - lead.length,
+        maxLength: length - lead.length - tail.length,
       },
     );
-    return { text: lead + brief.text, event_ids: [...brief.ids, ...(handed?.ids ?? [])], brief };
+    const event_ids = [...brief.ids, ...(handed?.ids ?? [])];
+    return {
+      text: lead + brief.text + tail,
+      event_ids,
+      brief: { ...brief, not_visible: [...brief.not_visible, ...gaps] },
+    };
   }
 
   private async handedOver(run: Run, limit: number): Promise<{ text: string; ids: number[] }> {

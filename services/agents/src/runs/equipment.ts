@@ -23,7 +23,7 @@ import {
   statsToolSchema,
 } from '#libs/contracts';
 import { Evidence, maskSecrets } from '#libs/evidence';
-import { log, logFailure, VERSION } from '#libs/platform';
+import { Config, log, logFailure, VERSION } from '#libs/platform';
 import { isDatabaseOutage, type Run, ServerAccess } from '#libs/store';
 import type { RunJournal } from './run-journal.js';
 
@@ -41,6 +41,7 @@ export interface Kit {
 @Injectable()
 export class Equipment {
   constructor(
+    private readonly config: Config,
     private readonly evidence: Evidence,
     private readonly access: ServerAccess,
   ) {}
@@ -65,6 +66,7 @@ export class Equipment {
       }
     }
     const redact = redactorFor(provider, [
+      this.config.auth_token ?? '',
       ...servers.flatMap(({ secrets }) => secrets),
       ...[...catalog.mcp_servers.values()].flatMap(({ auth_value }) => auth_value ?? []),
     ]);

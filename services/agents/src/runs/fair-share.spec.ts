@@ -22,6 +22,7 @@ test('two storms even out as their runs end', () => {
   expect(held).toEqual({ a: 10, b: 10 });
 });
 
-test('a single slot is used', () => {
-  expect(takeAll(new FairShare(1), 'a')).toBe(1);
+test('the last slot is used, but never kept from one run to the next', () => {
+  const slots = new FairShare(1);
+  expect([slots.takeAgain('a'), takeAll(slots, 'a')]).toEqual([false, 1]);
 });

@@ -18,6 +18,11 @@ export class FairShare {
     return true;
   }
 
+  /** Not the last slot, which must go through the queue: others may be waiting there. */
+  takeAgain(agent: string): boolean {
+    return this.free > 1 && this.take(agent);
+  }
+
   give(agent: string): void {
     const held = this.held.get(agent)! - 1;
     if (held > 0) this.held.set(agent, held);

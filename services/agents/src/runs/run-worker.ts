@@ -60,14 +60,21 @@ export class RunWorker implements OnApplicationBootstrap {
   /** Works on the job's run, and then on the agent's backlog for as long as its share allows. */
   private async handle(jobId: string, stopping: AbortSignal): Promise<void> {
     const { agent, runId } = readRunJob(jobId);
-    for (let first = true; !stopping.aborted && this.slots.take(agent); first = false) {
-      try {
-        const run = await (first ? this.claims.claim(runId) : this.claims.claimOldestOf(agent));
-        if (!run) return;
-        await this.held.holding(run, (lost) => this.work(run, lost, stopping));
-      } finally {
-        this.slots.give(agent);
-      }
+    let goesOn =
+      !stopping.aborted && this.slots.take(agent) && (await this.inSlot(agent, this.claims.claim(runId), stopping));
+    while (goesOn && !stopping.aborted && this.slots.takeAgain(agent)) {
+      goesOn = await this.inSlot(agent, this.claims.claimOldestOf(agent), stopping);
+    }
+  }
+
+  /** Gives the slot back afterwards, and answers whether there was a run to work on. */
+  private async inSlot(agent: string, claiming: Promise<Run | undefined>, stopping: AbortSignal): Promise<boolean> {
+    try {
+      const run = await claiming;
+      if (run) await this.held.holding(run, (lost) => this.work(run, lost, stopping));
+      return run !== undefined;
+    } finally {
+      this.slots.give(agent);
     }
   }
 
