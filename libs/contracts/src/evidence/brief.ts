@@ -23,6 +23,7 @@ export type BriefEvent = z.infer<typeof briefEventSchema>;
 export const patternSchema = z
   .object({
     template: z.string().describe('The words that its lines share, with * for the rest.'),
+    kind: z.string().describe('Such as log, span or alert.'),
     change: z.enum(['new', 'surging', 'gone', 'steady']),
     level: z.enum(['error', 'warn', 'info']),
     now: z.number(),
@@ -78,6 +79,9 @@ export const briefSchema = z
     changes: z.array(briefEventSchema),
     patterns: z.array(patternSchema),
     numbers: z.array(movedNumberSchema),
+    growth: z
+      .array(briefEventSchema.extend({ directory: z.string() }))
+      .describe('From a `host` source, the most first.'),
     suspects: z.array(
       suspectSchema.extend({
         change: briefEventSchema.nullable().describe('Its deploy or other change, if that is among the reasons.'),

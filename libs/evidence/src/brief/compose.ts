@@ -38,10 +38,29 @@ export function composeBrief(facts: Facts): Brief {
     changes: shown(named.changes).map(briefEvent),
     patterns: [named.fresh, named.surging, named.gone, named.steady].flatMap(shown).map(publicPattern),
     numbers: shown(named.numbers).map(({ name, unit, series, before, after, since, example }) => {
-      return { name, unit, series: maskJson(series), before, after, since, example: briefEvent(example) };
+      return {
+        name: maskJson(name),
+        unit,
+        series: maskJson(series),
+        before,
+        after,
+        since,
+        example: briefEvent(example),
+      };
     }),
+    growth: shown(named.growth).map(({ directory, event }) => ({
+      ...briefEvent(event),
+      directory: maskSecrets(directory),
+    })),
     suspects: shown(named.suspects).map(({ value, score, reasons, evidence, upstream, change }) => {
-      return { value, score, reasons, evidence, upstream, change: change ? briefEvent(change) : null };
+      return {
+        value: maskSecrets(value),
+        score,
+        reasons,
+        evidence,
+        upstream,
+        change: change ? briefEvent(change) : null,
+      };
     }),
     history: shown(named.history).map((entry) => ({
       ...briefEvent(entry),
@@ -59,7 +78,7 @@ function openingOf({ subject, selection, window, counts }: Facts): string {
   const [now, before] = [sumOf(counts, (count) => count.now), sumOf(counts, (count) => count.before)];
   return [
     `# Evidence brief: ${formatLabels(selection.selector)}`,
-    `The ${subject.window} up to ${formatTime(window.now)} hold ${plural(now, 'event')}, against ${formatCount(before)} before. All were counted.`,
+    `The ${subject.window} up to ${formatTime(window.now)} hold ${plural(now, 'event')}, against ${formatCount(before)} before.`,
     QUOTING_NOTE,
   ].join('\n');
 }

@@ -31,7 +31,7 @@ export interface Facts extends Survey {
   blind: Map<string, SourceStatus>;
 }
 
-const LIMITS = { alerts: 50, changes: 25, latest: 15 };
+export const LIMITS = { alerts: 50, changes: 25, latest: 40 };
 /** What a job said last matters most when it has gone quiet, be it a monthly one. */
 const LAST_WORDS = 45 * DAY;
 
@@ -50,11 +50,12 @@ export class FactFinder {
     const { lanes, visible } = selection;
     const window = windowOf(subject.window, subject.until);
     const { until } = window;
-    const lastDay = { since: new Date(Math.min(window.beforeSince.getTime(), window.now.getTime() - DAY)), until };
+    const lookback = isAboutSilence(subject) ? LAST_WORDS : DAY;
+    const lately = { since: new Date(Math.min(window.beforeSince.getTime(), window.now.getTime() - lookback)), until };
     const [surveyed, alerts, changes, history, latest, statuses, suspects] = await Promise.all([
       survey(reader, lanes, window),
       firingAlerts(reader, lanes, until, LIMITS.alerts),
-      changesIn(reader, lanes, lastDay, LIMITS.changes),
+      changesIn(reader, lanes, lately, LIMITS.changes),
       historyOf(reader, selection, until),
       this.latest(selection, window, subject),
       this.health.statusOf(visible.catalog),
@@ -67,15 +68,19 @@ export class FactFinder {
     return { ...surveyed, subject, selection, window, alerts, changes, suspects, history, runbooks, latest, blind };
   }
 
-  private async latest({ lanes }: Selection, window: Window, { firing }: BriefSubject): Promise<EventRow[]> {
+  private async latest({ lanes }: Selection, window: Window, subject: BriefSubject): Promise<EventRow[]> {
     const search = { period: window, limit: LIMITS.latest, uncounted: true };
-    if (firing?.kind !== 'absence' && firing?.kind !== 'missed') {
+    if (!isAboutSilence(subject)) {
       const { events } = await newestSignals(this.reader, lanes, search);
       if (events.length > 0) return events;
     }
     const period = { since: new Date(window.since.getTime() - LAST_WORDS), until: window.until };
     return (await newestSignals(this.reader, lanes, { ...search, period })).events;
   }
+}
+
+function isAboutSilence({ firing }: BriefSubject): boolean {
+  return firing?.kind === 'absence' || firing?.kind === 'missed';
 }
 
 /** Where the selector's label is a key, every other key is a candidate, so that a host can explain a service. */

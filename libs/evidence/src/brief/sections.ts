@@ -1,5 +1,6 @@
 import { type BriefEvent, cutText, type Pattern, plural, type Shown } from '#libs/contracts';
 import { groupBy, shareFairly } from '../lists.js';
+import { growthOf } from '../numbers/growth.js';
 import { movesOf } from '../numbers/moves.js';
 import { mostTellingFirst } from '../patterns/patterns.js';
 import { gravityOf } from '../patterns/severity.js';
@@ -10,7 +11,7 @@ import { formatLabels } from '../text/format.js';
 import { Lines, suspectLine } from '../text/lines.js';
 import { maskSecrets } from '../text/mask-secrets.js';
 import { linesOf, quoteBlock, quoteName } from '../text/quote.js';
-import type { Facts } from './facts.js';
+import { type Facts, LIMITS } from './facts.js';
 
 /** A part of the brief, with the facts that its lines tell, one a line. */
 export interface Section<Fact = unknown> extends Part {
@@ -23,6 +24,7 @@ export interface Section<Fact = unknown> extends Part {
 const NOTE_LENGTH = { newest: 4000, older: 700 };
 const NOTES_SHOWN_WHOLE = 3;
 const RUNBOOK_PIECE = 2000;
+const LATEST_OF_A_BUSY_ENTITY = 12;
 const MAX_AFFECTED_NAMED = 40;
 
 function section<Fact>(
@@ -54,7 +56,7 @@ export function sectionsOf(facts: Facts) {
       return { text: facts.blind.has(alert.source) ? `${text} (its source is down, so it may have ended)` : text, ids };
     }),
     changes: section(
-      'What changed in the last day',
+      'What changed',
       { noun: 'change', weight: 2, most: 25 },
       inTurns(facts.changes, ({ type }) => type),
       (change) => write.change(change),
@@ -76,6 +78,12 @@ export function sectionsOf(facts: Facts) {
     numbers: section('Numbers that moved', { noun: 'number', weight: 2, most: 20 }, movesOf(facts.readings), (move) =>
       write.move(move),
     ),
+    growth: section(
+      'Directories that grew, the most first',
+      { noun: 'place', weight: 1, most: 5 },
+      growthOf(facts.readings, facts.subject.firing?.series?.mountpoint),
+      ({ event }) => write.event(event),
+    ),
     suspects: section(
       'Suspects: other entities that may be the origin',
       { noun: 'suspect', weight: 2, most: 5 },
@@ -96,7 +104,11 @@ export function sectionsOf(facts: Facts) {
     ),
     latest: section(
       'The latest events, newest first',
-      { noun: 'latest event', weight: 0.7, most: Infinity },
+      {
+        noun: 'latest event',
+        weight: 0.7,
+        most: facts.latest.length < LIMITS.latest ? Infinity : LATEST_OF_A_BUSY_ENTITY,
+      },
       facts.latest.toReversed(),
       (event) => write.event(event, event.labels),
     ),
@@ -121,8 +133,8 @@ function whyLines({ subject: { firing, affected = [] } }: Facts): string[] {
 }
 
 /** What a broken feed no longer delivers has not stopped, so none of its lines count as gone. */
-function patternsByChange({ patterns, blind }: Facts): Record<Pattern['change'], Pattern[]> {
-  const lines = patterns.filter(({ example }) => !isChange(example));
+function patternsByChange({ patterns, alerts, blind }: Facts): Record<Pattern['change'], Pattern[]> {
+  const lines = patterns.filter(({ example }) => !isChange(example) && !alerts.some(({ id }) => id === example.id));
   const that = (change: Pattern['change']): Pattern[] => lines.filter((pattern) => pattern.change === change);
   const gone = that('gone').filter(({ example }) => !blind.has(example.source));
   return {

@@ -15,14 +15,18 @@ export interface Shift {
   from: number;
 }
 
-/** A gauge has moved once it is this many times its jitter, and this share of itself, away from where it was. */
-const GAUGE = { jitters: 6, share: 0.05 };
+/**
+ * A gauge has moved once it is this many times its jitter, and this share of itself, away from where it was.
+ * At `smooth` times, its last values say more than any mean.
+ */
+const GAUGE = { jitters: 6, smooth: 30, share: 0.05 };
 /** The mean of scattered values has moved once it is this many standard errors, and this share, away. */
-const MEAN = { errors: 5, share: 0.3 };
+const MEAN = { errors: 5, share: 0.3, least: 4 };
 
 /** Whether points in time order, of which the last is recent, end at another level than they began. */
 export function shiftOf(points: Point[]): Shift | undefined {
-  return points.length < 2 ? undefined : (shiftOfMean(points) ?? shiftOfGauge(points));
+  if (points.length < 2) return undefined;
+  return shiftOfGauge(points, GAUGE.smooth) ?? shiftOfMean(points) ?? shiftOfGauge(points, GAUGE.jitters);
 }
 
 export function relativeChange({ before, after }: Pick<Shift, 'before' | 'after'>): number {
@@ -30,7 +34,7 @@ export function relativeChange({ before, after }: Pick<Shift, 'before' | 'after'
 }
 
 /** For a smooth series, such as a disk's use: a step or a climb, however small its slope. */
-function shiftOfGauge(points: Point[]): Shift | undefined {
+function shiftOfGauge(points: Point[], jitters: number): Shift | undefined {
   const values = points.map(({ value }) => value);
   const earlier = points.filter(({ recent }) => !recent).map(({ value }) => value);
   const jitter = jitterOf(values);
@@ -39,7 +43,7 @@ function shiftOfGauge(points: Point[]): Shift | undefined {
   const after = level(values.slice(earlier.length).slice(-3).reverse());
   const distance = Math.abs(after - before);
   const isOldNews = earlier.some((value) => value >= after) && earlier.some((value) => value <= after);
-  if (isOldNews || distance <= GAUGE.jitters * jitter) return undefined;
+  if (isOldNews || distance <= jitters * jitter) return undefined;
   if (relativeChange({ before, after }) < (points.length < 4 ? 0.5 : GAUGE.share)) return undefined;
   const unmoved = values.findLastIndex(
     (value) => (value - before) * Math.sign(after - before) <= Math.max(2 * jitter, distance / 50),
@@ -59,7 +63,7 @@ function jitterOf(values: number[]): number {
 
 /** For scattered values, such as latencies: the one split in time that explains them best. */
 function shiftOfMean(points: Point[]): Shift | undefined {
-  const least = 4;
+  const { least } = MEAN;
   const values = points.map(({ value }) => value);
   const [count, total] = [values.length, sumOf(values, (value) => value)];
   if (count < 3 * least) return undefined;

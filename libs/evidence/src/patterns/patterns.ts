@@ -114,6 +114,16 @@ export function mostTellingFirst<Item extends Pattern>(patterns: Item[]): Item[]
   return shareFairly([...sorts.values()], Infinity).map(({ item }) => item);
 }
 
-export function publicPattern({ template, change, level, now, before, first_at, last_at, example }: Pattern): Pattern {
-  return { template, change, level, now, before, first_at, last_at, example: briefEvent(example) };
+export function publicPattern({
+  template,
+  kind,
+  change,
+  level,
+  now,
+  before,
+  first_at,
+  last_at,
+  example,
+}: Pattern): Pattern {
+  return { template, kind, change, level, now, before, first_at, last_at, example: briefEvent(example) };
 }

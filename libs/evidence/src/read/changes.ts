@@ -10,6 +10,19 @@ export function isChange({ type }: Pick<EventRow, 'type'>): boolean {
   return CHANGE_TYPES.includes(type.toLowerCase());
 }
 
+/** Such as `deploy` or `config change`. */
+export function nounOf({ type }: Pick<EventRow, 'type'>): string {
+  return type
+    .toLowerCase()
+    .replace('_', ' ')
+    .replace(/^(config|flag)$/, '$1 change');
+}
+
+/** A commit or a pull request may not be running yet. */
+export function isLive({ type }: Pick<EventRow, 'type'>): boolean {
+  return !['commit', 'pull_request'].includes(type.toLowerCase());
+}
+
 /** Deploys and other changes, newest first. Each type has its own `limit`, so that commits cannot bury a deploy. */
 export async function changesIn(
   reader: EvidenceReader,

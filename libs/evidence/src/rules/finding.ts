@@ -1,8 +1,17 @@
-import { type Brief, cutText, type HistoryEntry, type Shown } from '#libs/contracts';
+import {
+  type Brief,
+  type BriefEvent,
+  cutText,
+  type HistoryEntry,
+  MAX_HEADLINE,
+  MAX_NEXT_STEP,
+  type Shown,
+} from '#libs/contracts';
 import { describeMove } from '../numbers/moves.js';
 import { formatAgo, formatCount } from '../text/format.js';
 import { excerpt, linesOf, quote, quoteName } from '../text/quote.js';
-import { type Lead, leadsOf, troubleOf } from './leads.js';
+import { type Lead, leadOf, stoppedOf, troubleOf } from './leads.js';
+import { around } from './around.js';
 
 export interface RulesFinding {
   headline: string;
@@ -15,46 +24,51 @@ export interface RulesFinding {
 }
 
 const NO_MODEL = 'No model was asked: fixed rules wrote this from the evidence brief.';
+const SENTENCES = new Intl.Segmenter('en', { granularity: 'sentence' });
 const SPEAKS_OF_A_FIX = /\b(?:fix\w*|resolved|solved|cleared|freed|recovered)\b/i;
 
 /** The finding of an agent with `provider: rules`. It cites only what the brief shows. */
 export function findingFromBrief(brief: Brief, key: string): RulesFinding {
-  const [lead] = leadsOf(brief);
+  const lead = leadOf(brief, key);
   const fix = earlierFix(brief.history);
-  const runbooks = brief.runbooks.map(({ id, text }) => ({ id, name: quote(linesOf(text)[0]!, 80) }));
-  const facts = factsOf(brief, lead);
-  const steps = [
-    lead?.step ?? 'Look at the entity directly: its events do not explain this.',
-    fix && `Last time: ${quote(fix.text, 130)}.`,
-    runbooks[0] && `Runbook: ${runbooks[0].name}.`,
-  ];
-  const next_step = steps.filter(Boolean).join(' ');
   const earlier = brief.history.find(({ finding }) => finding && !finding.correction);
+  const [runbook] = brief.runbooks;
+  const facts = factsOf(brief, lead);
   const paragraphs = [
-    brief.why && `Why it woke: ${brief.why}`,
-    lead ? `Likely cause: ${lead.cause}` : 'Nothing in the window stands out against the one before.',
-    facts.length > 0 && ['Also seen:', ...facts.map(({ text }) => `- ${text}`)].join('\n'),
-    earlier &&
-      `Concluded before, ${formatAgo(earlier.at, brief.until)}: ${quote(earlier.finding!.headline)} (#${earlier.id}).`,
-    fix && `What helped before, ${formatAgo(fix.at, brief.until)}: ${quote(fix.text)} (#${fix.id}).`,
+    brief.why,
+    lead?.cause ?? 'Nothing in the window stands out against the one before.',
+    facts.length > 0 && ['Also seen:', ...facts.map(({ text }) => text)].join('\n- '),
+    earlier && `Concluded ${formatAgo(earlier.at, brief.until)}: ${quote(earlier.finding!.headline)} (#${earlier.id})`,
+    fix && `Remembered from before: ${quote(fix.text, 1000)} (#${fix.id})`,
     brief.not_visible.length > 0 && `Not visible: ${brief.not_visible.join(' ')}`,
-    `Next step: ${next_step}`,
     NO_MODEL,
   ];
-  const cited = [
-    ...(lead?.ids ?? []),
-    ...facts.flatMap(({ ids }) => ids),
-    ...[earlier, fix, runbooks[0]].flatMap((event) => event?.id ?? []),
-  ];
+  const remembered = [earlier, fix, runbook].flatMap((event) => event?.id ?? []);
   return {
-    headline: `${quoteName(key)} ${lead?.headline ?? 'needs a look: its events show no cause'}`,
+    headline: headlineOf(brief, key, lead),
     note: paragraphs.filter(Boolean).join('\n\n'),
-    next_step,
-    evidence: [...new Set(cited)],
-    likely_cause: lead ? cutText(lead.cause, 200) : null,
-    what_changed: lead?.change ? cutText(excerpt(lead.change.text, 200), 60) : null,
+    next_step: nextStepOf(lead?.step ?? `Look at ${quoteName(key)} directly: its events show no cause.`, fix, runbook),
+    evidence: [...new Set([...(lead?.ids ?? []), ...facts.flatMap(({ ids }) => ids), ...remembered])],
+    likely_cause: lead ? cutText(linesOf(lead.cause)[0]!, 200) : null,
+    what_changed: lead?.change ? cutText(excerpt(lead.change.text, Infinity), 60) : null,
     since_at: lead?.since ?? null,
   };
+}
+
+/** Of a forecast, the time that is left matters more than its cause. */
+function headlineOf({ woken_by, why }: Brief, key: string, lead: Lead | undefined): string {
+  const forecast = woken_by === 'forecast' && why?.replace(/ is at .*: it /, ' ').replace(/\.$/, '');
+  if (forecast && forecast.length <= MAX_HEADLINE) return forecast;
+  return lead?.headline ?? `${quoteName(key)} needs a look: its events show no cause`;
+}
+
+function nextStepOf(step: string, fix: HistoryEntry | undefined, runbook: BriefEvent | undefined): string {
+  const title = runbook && linesOf(runbook.text)[0]!.replace(/ \(\w+\)$/, '');
+  const guide = title ? ` Runbook: ${quoteName(cutText(title, 40))}.` : '';
+  if (!fix) return (step + guide).trim();
+  const sentences = [...SENTENCES.segment(fix.text)].map(({ segment }) => segment);
+  const remedy = sentences.find((sentence) => SPEAKS_OF_A_FIX.test(sentence)) ?? fix.text;
+  return around(remedy, MAX_NEXT_STEP, (what) => `${step} Last time: ${what}.${guide}`.trim());
 }
 
 /** What a responder said fixed it, or else a memory, preferring one that speaks of a fix. */
@@ -69,7 +83,6 @@ function earlierFix(history: HistoryEntry[]): HistoryEntry | undefined {
 function factsOf(brief: Brief, lead: Lead | undefined): Shown[] {
   const ago = (time: Date): string => formatAgo(time, brief.until);
   const fact = (id: number, text: string): Shown => ({ text: `${text} (#${id})`, ids: [id] });
-  const stopped = brief.patterns.filter(({ change, before }) => change === 'gone' && before >= 3);
   const facts = [
     brief.alerts.map(({ id, at, text }) => fact(id, `${quote(text, 200)}, since ${ago(at)}`)),
     brief.numbers.map((move) => fact(move.example.id, `${describeMove(move)}, since ${ago(move.since)}`)),
@@ -79,7 +92,9 @@ function factsOf(brief: Brief, lead: Lead | undefined): Shown[] {
         `${quote(example.text, 200)} ×${formatCount(now)}, ${before === 0 ? 'new' : `up from ×${formatCount(before)}`}`,
       ),
     ),
-    stopped.map(({ example, last_at }) => fact(example.id, `${quote(example.text, 200)} stopped ${ago(last_at)}`)),
+    stoppedOf(brief).map(({ example, last_at }) =>
+      fact(example.id, `${quote(example.text, 200)} stopped ${ago(last_at)}`),
+    ),
     brief.changes.map(({ id, at, type, text }) => fact(id, `${quoteName(type)} ${quote(text, 200)}, ${ago(at)}`)),
   ].flatMap((sort) => sort.filter(({ ids }) => !lead?.ids.includes(ids[0]!)).slice(0, 3));
   const [last] = brief.latest;

@@ -1,4 +1,5 @@
 import { formatDuration, MINUTE, plural } from '#libs/contracts';
+import { isLive, nounOf } from '../read/changes.js';
 import type { EventRow } from '../read/newest-events.js';
 import { formatTime } from '../text/format.js';
 import { quote, quoteName } from '../text/quote.js';
@@ -36,9 +37,7 @@ export function changeSignals(changes: (EventRow & { entity: string })[], troubl
       weight: WORTH.alone,
       sequel: '',
     });
-    // A commit or a pull request may not be running yet.
-    const isLive = !/commit|pull_request/i.test(type);
-    const reason = `it had a ${quoteName(type)} at ${formatTime(at)}${sequel}: ${quote(text, 160)}`;
-    return { entity, weight: isLive ? weight : weight / 2, reason, eventId: id };
+    const reason = `it had a ${nounOf({ type })} at ${formatTime(at)}${sequel}: ${quote(text, 160)}`;
+    return { entity, weight: isLive({ type }) ? weight : weight / 2, reason, eventId: id };
   });
 }

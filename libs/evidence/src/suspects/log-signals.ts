@@ -16,7 +16,7 @@ const WORTH = [0, 0.25, 0.45, 0.6];
 const NAME = /(?<![\p{L}\p{N}_.-]|[^/]\/)[\p{L}\p{N}][\p{L}\p{N}_.-]{0,200}/gu;
 
 /** The lines that show trouble which was not there before. */
-export function troubleIn(patterns: EntityPattern[]): EntityPattern[] {
+function troubleIn(patterns: EntityPattern[]): EntityPattern[] {
   return patterns.filter(
     (pattern) =>
       ['new', 'surging'].includes(pattern.change) &&
@@ -34,13 +34,17 @@ export function namesIn(text: string): string[] {
   });
 }
 
-export function logSignals(patterns: EntityPattern[], entities: string[]): { signals: Signal[]; links: Link[] } {
+export function logSignals(patterns: EntityPattern[], entities: string[]): { sorts: Signal[][]; links: Link[] } {
   const trouble = troubleIn(patterns);
   const mentions = mentionsIn(trouble, entities);
   const links = mentions.map(({ pattern, named }) => ({ from: pattern.entity, to: named }));
-  const blames = (entity: string): boolean =>
-    links.some(({ from, to }) => from === entity && !links.some((back) => back.from === to && back.to === from));
-  const own = [...groupBy(trouble, ({ entity }) => entity).values()].flatMap((lines) => troubleOf(lines, patterns));
+  // Two entities that blame each other are equally suspect.
+  const edges = new Set(links.map(({ from, to }) => `${from}\n${to}`));
+  const victims = new Set(links.filter(({ from, to }) => !edges.has(`${to}\n${from}`)).map(({ from }) => from));
+  const byEntity = groupBy(patterns, ({ entity }) => entity);
+  const own = [...groupBy(trouble, ({ entity }) => entity)].map(([entity, lines]) =>
+    troubleOf(lines, byEntity.get(entity)!),
+  );
   const blamed = [...groupBy(mentions, ({ named }) => named)].map(([entity, all]): Signal => {
     const accusers = [...new Set(all.map(({ pattern }) => pattern.entity))];
     const worst = all.map(({ pattern }) => pattern).reduce((a, b) => (worthOf(b) > worthOf(a) ? b : a));
@@ -53,11 +57,9 @@ export function logSignals(patterns: EntityPattern[], entities: string[]): { sig
       eventId: worst.example.id,
     };
   });
-  const signals = [...own, ...firstToFail(own), ...blamed];
-  return {
-    links,
-    signals: signals.map((signal) => (blames(signal.entity) ? { ...signal, weight: signal.weight * VICTIM } : signal)),
-  };
+  const discounted = (signal: Signal): Signal =>
+    victims.has(signal.entity) ? { ...signal, weight: signal.weight * VICTIM } : signal;
+  return { links, sorts: [own, firstToFail(own), blamed].map((signals) => signals.map(discounted)) };
 }
 
 function worthOf(pattern: EntityPattern): number {
@@ -65,12 +67,10 @@ function worthOf(pattern: EntityPattern): number {
 }
 
 /** Volume counts for little: the victim of a fault often logs more than its origin. */
-function troubleOf(lines: EntityPattern[], patterns: EntityPattern[]): Signal[] {
+function troubleOf(lines: EntityPattern[], patterns: EntityPattern[]): Signal {
   const worst = lines.reduce((a, b) => (worthOf(b) > worthOf(a) ? b : a));
   const { entity, level, now, before, first_at, example } = worst;
-  const alike = patterns.filter(
-    (pattern) => pattern.entity === entity && pattern.level === level && pattern.kind === 'log',
-  );
+  const alike = patterns.filter((pattern) => pattern.level === level && pattern.kind === 'log');
   const [allNow, allBefore] = [sumOf(alike, (pattern) => pattern.now), sumOf(alike, (pattern) => pattern.before)];
   const isUsual = level !== 'info' && allBefore > 0 && !isSurge(allNow, allBefore);
   const counts =
@@ -82,7 +82,7 @@ function troubleOf(lines: EntityPattern[], patterns: EntityPattern[]): Signal[] 
     .map((line) => line.first_at.getTime());
   const signal = { entity, weight: worthOf(worst) * (isUsual ? 0.5 : 1), eventId: example.id };
   const reason = `it logs ${quote(example.text, 200)}, ${counts}`;
-  return [{ ...signal, reason, onset: onset.length > 0 ? new Date(Math.min(...onset)) : first_at }];
+  return { ...signal, reason, onset: onset.length > 0 ? new Date(Math.min(...onset)) : first_at };
 }
 
 function firstToFail(signals: Signal[]): Signal[] {

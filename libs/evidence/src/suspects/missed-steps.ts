@@ -9,9 +9,10 @@ import { endOf, nameOf, type Span, type Traced } from './traces.js';
 interface Moment {
   /** The same for the same place in the code. */
   place: string;
+  sequence: 'lines' | 'calls';
   span: Span;
   step: Traced;
-  done: number;
+
   rest: Traced[];
 }
 
@@ -22,8 +23,8 @@ const MAX_STEPS = 100;
 /** A wrong result or a swallowed exception logs no error, but the code no longer gets to where it used to. */
 export function missedSteps(now: Span[], before: Span[]): Mishap[] {
   // What a span does because it failed is no habit: errors that cease are good news.
-  const isHabitual = ({ span, place }: Moment): boolean =>
-    !span.failed && !(place.includes('call') && span.lines.some(({ failed }) => failed));
+  const isHabitual = ({ span, sequence }: Moment): boolean =>
+    !span.failed && !(sequence === 'calls' && span.lines.some(({ failed }) => failed));
   const earlier = groupBy(before.flatMap(momentsOf).filter(isHabitual), ({ place }) => place);
   return [...groupBy(now.flatMap(momentsOf), ({ place }) => place)].flatMap(([place, moments]) => {
     const old = earlier.get(place) ?? [];
@@ -37,11 +38,20 @@ export function missedSteps(now: Span[], before: Span[]): Mishap[] {
     const share = { hits: missed.length, tries: moments.length };
     const surprise =
       surpriseOf(share, { hits: missedBefore.length, tries: old.length }) * Math.sqrt(share.hits / share.tries);
-    return missed.map(({ span, step, done }): Mishap => {
+    return missed.map(({ span, step, rest }): Mishap => {
       const describe = (count: number): string =>
         `in ${quote(nameOf(span), 120)} it no longer gets to ${quote(usual.text, 200)}: missed ${formatCount(count)} of ` +
         `${plural(share.tries, 'time')}, against ${formatCount(missedBefore.length)} of ${formatCount(old.length)} before`;
-      return { trace: span.trace, at: done, entity: span.entity, sort: place, surprise, eventId: step.id, describe };
+      // Only once it moves on, or ends, is the step known to be missed.
+      return {
+        trace: span.trace,
+        at: rest[0]?.at ?? endOf(span),
+        entity: span.entity,
+        sort: place,
+        surprise,
+        eventId: step.id,
+        describe,
+      };
     });
   });
 }
@@ -61,28 +71,21 @@ function isVariant(line: Traced | undefined, usual: Traced): boolean {
 function momentsOf(span: Span): Moment[] {
   // A line names its place in the code by itself. A call such as `GET` does so only with the spans that led to it.
   const context = `${span.operation} ${span.parent?.entity === span.entity ? span.parent.operation : ''}`;
-  const along = <Step extends Traced>(
-    all: Step[],
-    kind: string,
-    where: string,
-    doneAt: (step: Step) => number,
-  ): Moment[] => {
+  const along = (all: Traced[], sequence: Moment['sequence'], where: string): Moment[] => {
     const steps = all.slice(0, MAX_STEPS);
     const firsts = [...steps.entries()].filter(
       ([index, step]) => steps.findIndex(({ pattern }) => pattern === step.pattern) === index,
     );
     return [
-      { place: `first ${kind} ${context}`, span, step: span, done: span.at, rest: steps },
-      ...firsts.map(([index, step]) => {
-        return {
-          place: `${kind} ${step.pattern} ${where}`,
-          span,
-          step,
-          done: doneAt(step),
-          rest: steps.slice(index + 1),
-        };
-      }),
+      { place: `first of ${sequence} ${context}`, sequence, span, step: span, rest: steps },
+      ...firsts.map(([index, step]) => ({
+        place: `${sequence} ${step.pattern} ${where}`,
+        sequence,
+        span,
+        step,
+        rest: steps.slice(index + 1),
+      })),
     ];
   };
-  return [...along(span.lines, 'line', span.entity, ({ at }) => at), ...along(span.children, 'call', context, endOf)];
+  return [...along(span.lines, 'lines', span.entity), ...along(span.children, 'calls', context)];
 }

@@ -37,37 +37,69 @@ const LEAST_WEIGHT = 0.1;
 const SHARES = [1, 0.4, 0.2, 0.1];
 const ALERT_WEIGHT = 0.15;
 
-export function rankSuspects({ counts, patterns, readings, spans, changes, alerts, blind }: Scene): RankedSuspect[] {
-  const entities = [...new Set([...counts, ...changes, ...alerts].map(({ entity }) => entity))];
-  // Where an entity has traces, they tell better than its lines and numbers whether its trouble is its own.
-  const traced = new Set([...spans.now, ...spans.before].map(({ entity }) => entity));
-  const inTraces = new Set(
-    spans.now.flatMap(({ lines }) => lines.map(({ entity, pattern }) => `${pattern} ${entity}`)),
+export function rankSuspects(scene: Scene): RankedSuspect[] {
+  const { sorts, links } = signalsOf(scene);
+  const worthTelling = sorts.map((signals) =>
+    signals.filter(({ weight }) => weight >= LEAST_WEIGHT).sort(strongestFirst),
   );
-  const logs = logSignals(
-    patterns.filter(({ entity, ids }) => !ids.some((id) => inTraces.has(`${id} ${entity}`))),
-    entities,
+  const bySort = worthTelling.map((signals) => groupBy(signals, ({ entity }) => entity));
+  return [...new Set(worthTelling.flat().map(({ entity }) => entity))]
+    .map((value) => {
+      const own = bySort.flatMap((signals) => (signals.has(value) ? [signals.get(value)!] : []));
+      const strongest = own
+        .map((signals) => signals[0]!)
+        .sort(strongestFirst)
+        .slice(0, SHARES.length);
+      const score = sumOf([...strongest.entries()], ([place, { weight }]) => weight * SHARES[place]!);
+      const told = [...strongest, ...own.flatMap((signals) => signals.slice(1, 2)).sort(strongestFirst)].slice(
+        0,
+        SHARES.length,
+      );
+      return {
+        value,
+        score: Math.round(score * 1000) / 1000,
+        reasons: told.map(({ reason, eventId }) => `${reason} (#${eventId})`),
+        evidence: [...new Set(told.map(({ eventId }) => eventId))],
+      };
+    })
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MAX_SUSPECTS)
+    .map((suspect) => {
+      const change = scene.changes.find(({ id }) => suspect.evidence.includes(id));
+      return { ...suspect, change, dependants: dependantsOf(suspect.value, links) };
+    });
+}
+
+function strongestFirst(a: Signal, b: Signal): number {
+  return b.weight - a.weight;
+}
+
+function signalsOf({ counts, patterns, readings, spans, changes, alerts, blind }: Scene): {
+  sorts: Signal[][];
+  links: Link[];
+} {
+  const { now, before } = spans;
+  // Where there are traces, they tell better than an entity's lines and latencies whether its trouble is its own.
+  const traced = new Set([...now, ...before].map(({ entity }) => entity));
+  const inTraces = new Set(now.flatMap(({ lines }) => lines.map(({ entity, pattern }) => `${pattern} ${entity}`)));
+  const untraced = patterns.filter(({ entity, ids }) => !ids.some((id) => inTraces.has(`${id} ${entity}`)));
+  const numbers = readings.filter(
+    ({ entity, event }) => event.kind === 'metric' || (event.kind === 'log' && !traced.has(entity)),
   );
   const unseen = new Set(counts.filter(({ source }) => blind.has(source)).map(({ entity }) => entity));
-  const calls = groupBy(
-    callsIn([...spans.before, ...spans.now]),
-    ({ parent, entity }) => `${parent.entity}\n${entity}`,
-  );
+  const logs = logSignals(untraced, [...new Set([...counts, ...changes, ...alerts].map(({ entity }) => entity))]);
+  const calls = groupBy(callsIn([...before, ...now]), ({ parent, entity }) => `${parent.entity}\n${entity}`);
   const links = [
     ...logs.links,
     ...[...calls.values()].map(([span]) => ({ from: span!.parent.entity, to: span!.entity })),
   ];
   const trouble = [
-    logs.signals,
+    ...logs.sorts,
     silenceSignals(counts.filter(({ entity }) => !unseen.has(entity) && !traced.has(entity))),
-    metricSignals(
-      movesOf(
-        readings.filter(({ event }) => event.kind === 'metric' || (event.kind === 'log' && !traced.has(event.key))),
-      ),
-    ),
-    gapSignals(spans.now, spans.before),
-    ownTimeSignals(spans.now, spans.before),
-    failureSignals(spans.now, spans.before),
+    metricSignals(movesOf(numbers)),
+    gapSignals(now, before),
+    ownTimeSignals(now, before),
+    failureSignals(now, before),
     alerts.map(({ entity, id, at, text }): Signal => {
       return {
         entity,
@@ -78,37 +110,7 @@ export function rankSuspects({ counts, patterns, readings, spans, changes, alert
       };
     }),
   ];
-  const strongest = [...trouble, changeSignals(changes, trouble.flat(), links)].flatMap((signals) =>
-    [
-      ...groupBy(
-        signals.filter(({ weight }) => weight >= LEAST_WEIGHT),
-        ({ entity }) => entity,
-      ).values(),
-    ].flatMap((own) => own.sort((a, b) => b.weight - a.weight).slice(0, signals === logs.signals ? 3 : 1)),
-  );
-  return [
-    ...groupBy(
-      strongest.sort((a, b) => b.weight - a.weight),
-      ({ entity }) => entity,
-    ),
-  ]
-    .map(([value, all]) => {
-      const signals = all.slice(0, SHARES.length);
-      const score = sumOf([...signals.entries()], ([place, { weight }]) => weight * SHARES[place]!);
-      return {
-        value,
-        score: Math.round(score * 1000) / 1000,
-        reasons: signals.map(({ reason, eventId }) => `${reason} (#${eventId})`),
-        evidence: [...new Set(signals.map(({ eventId }) => eventId))],
-      };
-    })
-    .sort((a, b) => b.score - a.score)
-    .slice(0, MAX_SUSPECTS)
-    .map((suspect) => ({
-      ...suspect,
-      dependants: dependantsOf(suspect.value, links),
-      change: changes.find(({ id }) => suspect.evidence.includes(id)),
-    }));
+  return { sorts: [...trouble, changeSignals(changes, trouble.flat(), links)], links };
 }
 
 function dependantsOf(entity: string, links: Link[]): Set<string> {

@@ -68,7 +68,7 @@ export function maskJson<T>(value: T): T {
   const { key } = value as { key?: unknown };
   const isSecret = (name: string): boolean => namesSecret(name === 'value' && typeof key === 'string' ? key : name);
   return Object.fromEntries(
-    Object.entries(value).map(([name, item]) => [name, isSecret(name) ? MASK : maskJson(item)]),
+    Object.entries(value).map(([name, item]) => [maskSecrets(name), isSecret(name) ? MASK : maskJson(item)]),
   ) as T;
 }
 

@@ -1,6 +1,6 @@
 import { lockUntilCommit, type Transaction } from '../database/index.js';
 
-export const ROLLUP_LOCK = 'evidence rollup';
+export const ROLLUP_LOCK = 'pattern counts';
 
 /** Drops what was derived from a source's events. Call it in the transaction that purges them. */
 export async function forgetSource(tx: Transaction, source: string): Promise<void> {
