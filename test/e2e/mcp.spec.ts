@@ -6,7 +6,7 @@ import { secondsAgo, until } from '#test/wait';
 const app = useInstance();
 let mcp;
 beforeAll(async () => void (mcp = await mcpOverHttp(app)));
-afterAll(() => mcp.close());
+afterAll(() => mcp?.close());
 
 const text = (name, args = {}) => callTool(mcp, name, args);
 const json = async (name, args = {}) => JSON.parse(await text(name, args));

@@ -46,11 +46,12 @@ async function answersOf(client, mcp, imported) {
 }
 
 const model = await startModel(() => conclude({ headline: 'The disk is full', next_step: 'Rotate the logs.' }));
-const [exported, theirs] = await withTares(async (tares) => {
+const [exported, theirs, exportedAfterUse] = await withTares(async (tares) => {
   const imported = await tares.apply(readFileSync(join(FOLDER, 'full-catalog.yaml'), 'utf8'));
   const env = { TARESD_URL: tares.url, TARES_AUTH_TOKEN: ADMIN_TOKEN };
   const mcp = await connectMcp(new StdioClientTransport({ command: taresProgram('tares-mcp'), env, stderr: 'ignore' }));
-  return [await tares.get('/api/catalog/export?include_secrets=true'), await answersOf(tares, mcp, imported)];
+  const exportAll = () => tares.get('/api/catalog/export?include_secrets=true');
+  return [await exportAll(), await answersOf(tares, mcp, imported), await exportAll()];
 }, model.env);
 writeFileSync(join(FOLDER, 'fixtures/tares-export.yaml'), exported);
 
@@ -58,7 +59,12 @@ await setUp();
 const app = new Instance(model.env);
 const ours = await app
   .start()
-  .then(async () => answersOf(app, await mcpOverHttp(app), await app.apply(exported)))
+  .then(async () => {
+    const answers = await answersOf(app, await mcpOverHttp(app), await app.apply(exported));
+    // By now it also holds the sources that Tares made on first use.
+    await app.apply(exportedAfterUse, 'replace');
+    return answers;
+  })
   .finally(() => app.stop().then(tearDown));
 await model.stop();
 

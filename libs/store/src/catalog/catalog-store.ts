@@ -22,6 +22,9 @@ export interface CatalogChange {
   secretPaths?: SpecPath[];
 }
 
+/** `revision` is the transaction that last wrote the row. */
+type Row = Omit<CatalogEntry, 'spec'> & { version: number; revision: string; spec: string };
+
 type CommitHook = (tx: Transaction, changes: CatalogChange[], before: Catalog) => Promise<void>;
 
 const log = new Logger('catalog');
@@ -31,6 +34,7 @@ const log = new Logger('catalog');
 export class CatalogStore implements OnModuleInit {
   private catalog: Catalog = emptyCatalog(-1);
   private readonly listeners = new Set<(catalog: Catalog) => void>();
+  private readonly revisions = new WeakMap<object, string>();
   private readonly hooks: CommitHook[] = [];
 
   constructor(
@@ -53,14 +57,14 @@ export class CatalogStore implements OnModuleInit {
 
   /** Costs one small query, and has every change committed before the call. Inside a transaction, pass it. */
   async fresh(sql: Sql = this.database): Promise<Catalog> {
-    const rows = await sql.query<CatalogEntry & { version: number }>(
-      `select catalog_version as version, catalog_entries.* from instance, catalog_entries
-       where catalog_version > $1 order by created_at, name`,
+    const rows = await sql.query<Row>(
+      `select catalog_version as version, entry.xmin::text as revision, section, name, spec::text, secrets, created_at, updated_at
+       from instance, catalog_entries as entry where catalog_version > $1 order by created_at, name`,
       [this.catalog.version],
     );
     if (rows[0] && rows[0].version > this.catalog.version) {
       const catalog = emptyCatalog(rows[0].version);
-      for (const row of rows) (catalog[row.section] as Map<string, object>).set(row.name, this.unpack(row));
+      for (const row of rows) (catalog[row.section] as Map<string, object>).set(row.name, this.entryOf(row));
       this.catalog = catalog;
       for (const listener of this.listeners) listener(catalog);
     }
@@ -120,15 +124,20 @@ export class CatalogStore implements OnModuleInit {
 
   private pack({ section, name, spec, secretPaths = [] }: CatalogChange): (string | null)[] {
     if (!spec) return [section, name, null, null];
-    const open = content(spec);
+    const open = contentOf(spec);
     const secrets = secretPaths.map((path) => [path, replaceAt(open, path, null)]);
     return [section, name, JSON.stringify(open), secrets.length > 0 ? this.box.seal(JSON.stringify(secrets)) : null];
   }
 
-  private unpack({ spec, secrets, created_at, updated_at }: CatalogEntry): object {
+  /** An entry that did not change stays the same object, so whatever was compiled from it stays valid. */
+  private entryOf({ section, name, revision, spec, secrets, created_at, updated_at }: Row): object {
+    const known = this.catalog[section].get(name);
+    if (known && this.revisions.get(known) === revision) return known;
+    const entry = { ...(JSON.parse(spec) as object), created_at, updated_at };
     const sealed = secrets ? (JSON.parse(this.box.unseal(secrets)) as [SpecPath, unknown][]) : [];
-    for (const [path, value] of sealed) replaceAt(spec, path, value ?? undefined);
-    return { ...spec, created_at, updated_at };
+    for (const [path, value] of sealed) replaceAt(entry, path, value ?? undefined);
+    this.revisions.set(entry, revision);
+    return entry;
   }
 }
 
@@ -160,13 +169,13 @@ function emptyCatalog(version: number): Catalog {
 }
 
 /** A copy as it would be stored: no timestamps, no undefined values. */
-function content(spec: object): object {
-  return JSON.parse(JSON.stringify({ ...spec, created_at: undefined, updated_at: undefined })) as object;
+export function contentOf<Spec extends object>(spec: Spec): Spec {
+  return JSON.parse(JSON.stringify({ ...spec, created_at: undefined, updated_at: undefined })) as Spec;
 }
 
-function differs(catalog: Catalog, { section, name, spec }: CatalogChange): boolean {
+export function differs(catalog: Catalog, { section, name, spec }: CatalogChange): boolean {
   const stored = catalog[section].get(name);
-  return !isDeepStrictEqual(stored && content(stored), spec && content(spec));
+  return !isDeepStrictEqual(stored && contentOf(stored), spec && contentOf(spec));
 }
 
 /** Returns the value that was there. */

@@ -10,8 +10,7 @@ import {
   type SkillView,
   type Stamped,
 } from '#libs/contracts';
-import { CatalogStore } from '#libs/store';
-import { contentOf } from '../catalog/editing/draft.js';
+import { CatalogStore, contentOf } from '#libs/store';
 import { Editor, entryNamed } from '../catalog/editing/editor.js';
 import { quoted } from '../catalog/schema/faults.js';
 import type { Fields } from '../catalog/schema/values.js';

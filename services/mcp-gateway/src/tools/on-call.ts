@@ -1,16 +1,17 @@
 import { z } from 'zod';
-import { type Brief, durationMs, instantSchema, type Page, type SourceStatus, windowSchema } from '#libs/contracts';
+import { type Brief, durationMs, instantSchema, type FiringView, type Page, windowSchema } from '#libs/contracts';
 import { type Api, path } from '../api.js';
 import { ADDS, READS, type Tool, tool } from './tool.js';
 
 const INCIDENT_STATES = { on_it: 'acknowledged', resolved: 'resolved', open: 'open' } as const;
+const SHOWN = 50;
 const service = z.string().min(1).describe('A service, host or other entity, by its name.');
 
 /** An incident is a finding that nobody has resolved. */
-async function incidentsOf(api: Api, key?: string): Promise<object[]> {
-  const query = { state: 'open,acknowledged', key, limit: 20 };
-  const { items } = await api.get<Page<Record<string, unknown>>>('/api/findings', query);
-  return items.map(({ id, key: entity, state, verdict, headline, next_step, affected, created_at }) => ({
+async function incidentsOf(api: Api, key?: string): Promise<{ incidents: object[]; more_incidents: boolean }> {
+  const query = { state: 'open,acknowledged', key, limit: SHOWN };
+  const { items, next } = await api.get<Page<Record<string, unknown>>>('/api/findings', query);
+  const incidents = items.map(({ id, key: entity, state, verdict, headline, next_step, affected, created_at }) => ({
     incident: id,
     service: entity,
     state: state === 'acknowledged' ? 'on_it' : state,
@@ -20,6 +21,7 @@ async function incidentsOf(api: Api, key?: string): Promise<object[]> {
     affected,
     since: created_at,
   }));
+  return { incidents, more_incidents: next !== null };
 }
 
 async function briefOf(api: Api, key: string, window: string, until?: string): Promise<string> {
@@ -41,31 +43,22 @@ export const onCallTools: Tool[] = [
   tool({
     name: 'what_is_broken',
     description:
-      'The incidents that nobody has resolved, conditions that still hold, and sources that cannot be trusted.',
+      'The incidents that nobody has resolved, and the conditions that still hold, broken sources among them.',
     annotations: READS,
     input: z.object({}),
     async run(_, api) {
-      const [incidents, firings, sources] = await Promise.all([
+      const [incidents, firings] = await Promise.all([
         incidentsOf(api),
-        api.get<Page<Record<string, unknown>>>('/api/firings', { limit: 100 }),
-        api.get<{ name: string; health: SourceStatus }[]>('/api/sources'),
+        api.get<Page<FiringView>>('/api/firings', { open: 'true', limit: 500 }),
       ]);
       const holding = firings.items.filter(
         ({ kind, cleared_at, muted }) => kind !== 'schedule' && !cleared_at && !muted,
       );
       const newest = new Map(holding.reverse().map((firing) => [firing.episode_id, firing]));
-      return {
-        incidents,
-        firing: [...newest.values()].map(({ trigger, key, why, fired_at }) => ({
-          trigger,
-          service: key,
-          why,
-          fired_at,
-        })),
-        broken_sources: sources
-          .filter(({ health }) => health.stale)
-          .map(({ name, health }) => ({ name, cause: health.error })),
-      };
+      const firing = [...newest.values()]
+        .reverse()
+        .map(({ trigger, key, why, fired_at }) => ({ trigger, service: key, why, fired_at }));
+      return { ...incidents, firing: firing.slice(0, SHOWN), more_firing: firing.length > SHOWN };
     },
   }),
   tool({
@@ -74,7 +67,10 @@ export const onCallTools: Tool[] = [
     annotations: READS,
     input: z.object({ service }),
     async run(args, api) {
-      const [incidents, brief] = await Promise.all([incidentsOf(api, args.service), briefOf(api, args.service, '30m')]);
+      const [{ incidents }, brief] = await Promise.all([
+        incidentsOf(api, args.service),
+        briefOf(api, args.service, '30m'),
+      ]);
       return `Unresolved incidents: ${incidents.length > 0 ? JSON.stringify(incidents) : 'none'}\n\n${brief}`;
     },
   }),

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Catalog, EntryChange } from '#libs/contracts';
-import type { CatalogChange, SpecPath } from '#libs/store';
-import { contentOf } from '../editing/draft.js';
+import { type CatalogChange, contentOf, type SpecPath } from '#libs/store';
 import { pathText } from '../editing/entry.js';
 import { maskSecrets } from '../schema/secrets.js';
 import { shapeOf } from '../schema/sections.js';

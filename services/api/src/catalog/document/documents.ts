@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import {
   CATALOG_SECTIONS,
@@ -25,7 +27,8 @@ export class Documents implements OnApplicationBootstrap {
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    const { catalog: file, catalog_sync } = this.config;
+    const { catalog, catalog_sync, home } = this.config;
+    const file = catalog ?? (home && [join(home, 'catalog.yaml')].find(existsSync));
     if (!file) return;
     const { sources, triggers, agents } = await this.store.fresh();
     if (!catalog_sync && sources.size + triggers.size + agents.size > 0) {

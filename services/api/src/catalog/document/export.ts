@@ -1,5 +1,6 @@
 import { type Catalog, CATALOG_SECTIONS, type CatalogSection, DEFAULT_PROJECT } from '#libs/contracts';
-import { contentOf, Draft } from '../editing/draft.js';
+import { contentOf } from '#libs/store';
+import { Draft } from '../editing/draft.js';
 import { referencesOf } from '../editing/references.js';
 import { withoutDefaults } from '../schema/defaults.js';
 import { dropSecrets } from '../schema/secrets.js';

@@ -1,8 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type Catalog, CATALOG_SECTIONS, type CatalogSection, type CatalogSpecs } from '#libs/contracts';
-import type { CatalogChange } from '#libs/store';
+import { type CatalogChange, contentOf, differs } from '#libs/store';
 import { secretPaths } from '../schema/secrets.js';
 import { nameOf, shapeOf } from '../schema/sections.js';
+
+export { contentOf };
 
 type Entries = { [Section in CatalogSection]: Map<string, CatalogSpecs[Section]> };
 
@@ -37,18 +38,14 @@ export class Draft {
     return CATALOG_SECTIONS.flatMap((section) => {
       const names = new Set([...this.stored[section].keys(), ...this.entries[section].keys()]);
       return [...names].flatMap((name): CatalogChange[] => {
-        const [before, after] = [this.stored[section].get(name), this.entries[section].get(name)];
-        if (before === after) return [];
-        if (!after) return [{ section, name }];
-        const spec = contentOf(after);
-        if (before && isDeepStrictEqual(contentOf(before), spec)) return [];
-        return [{ section, name, spec, secretPaths: secretPaths(spec, shapeOf(section, spec)) }];
+        const after = this.entries[section].get(name);
+        if (after === this.stored[section].get(name) || !differs(this.stored, { section, name, spec: after }))
+          return [];
+        const spec = after && contentOf(after);
+        return [
+          spec ? { section, name, spec, secretPaths: secretPaths(spec, shapeOf(section, spec)) } : { section, name },
+        ];
       });
     });
   }
-}
-
-/** An entry as it is stored: no timestamps, no undefined values. */
-export function contentOf<Spec extends object>(spec: Spec): Spec {
-  return JSON.parse(JSON.stringify({ ...spec, created_at: undefined, updated_at: undefined })) as Spec;
 }
