@@ -2,7 +2,7 @@ import { afterAll, describe, expect, test } from '@jest/globals';
 import { useInstance } from '#test/instance';
 import { call, conclude, inTurn, never, say, ScriptedModel } from '#test/scripted-model';
 import { PLAIN, StagedAgent } from '#test/staged-agent';
-import { until } from '#test/wait';
+import { freePort, until } from '#test/wait';
 
 const model = new ScriptedModel();
 const app = useInstance(async () => ({ ...(await model.start()).env, FIRSTLOOK_AGENT_CONCURRENCY: '8' }));
@@ -295,6 +295,16 @@ describe('projects and skills', () => {
       ['carts'],
     ]);
     expect((await app.list('runs', { project: 'Shop' })).map(({ id }) => id)).toEqual([run.id]);
+  });
+
+  test('an on-demand source is asked before the brief, which says when that fell short', async () => {
+    await app.apply({ projects: [{ name: 'Lab', template: 'custom' }] });
+    const config = { url: `http://127.0.0.1:${await freePort()}`, query: '{job="app"}' };
+    const on_demand = { query: '{host="{key}"}' };
+    await app.apply({ sources: [{ name: 'lab-logs', project: 'Lab', connector: 'loki', config, on_demand }] });
+    const agent = await stage(() => conclude(), { project: 'Lab' });
+    expect((await agent.run()).status).toBe('ok');
+    expect(agent.requests[0].first).toContain('Fetching from lab-logs fell short');
   });
 
   test('a read key looks at runs and changes nothing, and a project key does not reach them', async () => {

@@ -14,6 +14,6 @@ export { promptRoom, sizeOf } from './models/context.js';
 export { type Model, ModelError, type ModelReply, type ModelRequest } from './models/model.js';
 export { MAX_OPENAI_TOOLS } from './models/openai.js';
 export { priceOf } from './models/prices.js';
-export { type Redact, redactor, redactorFor } from './tools/redactor.js';
+export { type Redact, redactor } from './tools/redactor.js';
 export { skillTool } from './tools/skill-tool.js';
 export { readingTool, refusal, type Tool, type ToolOutput } from './tools/tool.js';

@@ -12,7 +12,7 @@ import { openToolbox } from './external-tools.js';
 import { outputOf, outputOfFailure } from './results.js';
 
 const SECRET = 's3cret/"value"+1';
-const redact = redactor([`Bearer ${SECRET}`]);
+const redact = redactor([`Bearer ${SECRET}`], []);
 const endpoint = (url) => ({ url, headers: { authorization: `Bearer ${SECRET}` }, version: '1' });
 
 const opened = [];
@@ -76,13 +76,18 @@ describe('results', () => {
     expect(shown).not.toMatch(new RegExp(`s3cret|${btoa(SECRET).slice(0, 8)}`));
   });
 
+  test('the password in a Basic header is hidden, and a short word that is only maybe a secret is not', () => {
+    const hide = redactor([`Basic ${btoa('ops:hunter2')}`], ['ollama', 'a-longer-key', undefined]);
+    expect(hide('ollama got hunter2 and a-longer-key')).toBe('ollama got [masked] and [masked]');
+  });
+
   test('no part of a secret survives the cut, wherever it falls', () => {
     const long = `tok${'9'.repeat(400)}`;
     fc.assert(
       fc.property(fc.integer({ min: 0, max: 8100 }), fc.integer({ min: 1, max: 300 }), (before, repeats) => {
         const { text } = outputOf(
           { content: [{ type: 'text', text: '.'.repeat(before) + long.repeat(repeats) }] },
-          redactor([long]),
+          redactor([long], []),
         );
         return !text.includes('tok') && text.length <= 8000;
       }),

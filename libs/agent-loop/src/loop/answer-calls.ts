@@ -17,16 +17,15 @@ export interface Waiting {
 
 /** Answers the turn's next call, and with a read, the reads that follow it. A conclusion comes last. */
 export async function answerNext(turn: Turn, session: Session): Promise<Waiting | undefined> {
-  const { journal, rules, tools } = session;
   const open = unanswered(turn).sort((a, b) => Number(a.name === CONCLUDE) - Number(b.name === CONCLUDE));
   const batch: [ToolCall, Tool][] = [];
   for (const call of open.slice(0, SIDE_BY_SIDE)) {
-    const plan = planCall(call, turn, journal.steps, rules, tools);
+    const plan = planCall(call, turn, session);
     const joins = plan.do === 'run' && !plan.tool.writes && !batch.some(([other]) => isSameCall(call, other));
     if (batch.length > 0 && !joins) break;
     if (plan.do === 'wait')
       return { status: 'waiting', call, external: plan.tool.external!, rationale: turn.reply.text };
-    if (plan.do === 'reply') return void (await journal.append(resultOf(call, plan.output, 0)));
+    if (plan.do === 'reply') return void (await session.journal.append(resultOf(call, plan.output, 0)));
     batch.push([call, plan.tool]);
     if (plan.tool.writes) break;
   }

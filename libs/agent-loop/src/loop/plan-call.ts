@@ -4,7 +4,7 @@ import { CONCLUDE, judgeConclusion } from '../conclusion/conclude-tool.js';
 import { refusal, type Tool, type ToolOutput } from '../tools/tool.js';
 import { currentStretch, ofKind, shownIds, stepFor, type Turn, turnsOf, unanswered } from './history.js';
 import { isFinalReply, offerFor } from './next-move.js';
-import type { Rules } from './rules.js';
+import type { Session } from './session.js';
 
 export type Plan = { do: 'reply'; output: ToolOutput } | { do: 'run'; tool: Tool } | { do: 'wait'; tool: Tool };
 
@@ -14,13 +14,9 @@ const INTERRUPTED: ToolOutput = {
 };
 
 /** Decides what becomes of one call. This code, never the prompt, is what keeps a tool from running. */
-export function planCall(
-  call: ToolCall,
-  turn: Turn,
-  steps: readonly Step[],
-  rules: Rules,
-  tools: readonly Tool[],
-): Plan {
+export function planCall(call: ToolCall, turn: Turn, session: Session): Plan {
+  const { rules, tools } = session;
+  const { steps } = session.journal;
   if (stepFor(turn, 'call', call)) return reply(INTERRUPTED);
   if (turn.reply.stop !== 'done') return refuse('Not run: your reply was cut off before it was complete.');
 
@@ -34,7 +30,7 @@ export function planCall(
   }
   if (call.malformed !== undefined) return refuse('Not run: the arguments must be one JSON object.');
   const tool = tools.find(({ name }) => name === call.name);
-  if (!tool) return planConclusion(call, turn, steps, rules, tools);
+  if (!tool) return planConclusion(call, turn, session);
 
   const fault = tool.check(call.arguments);
   if (fault) return refuse(`Not run: the arguments do not fit. ${cutText(fault, 2000)}`);
@@ -52,13 +48,7 @@ export function interruptedCalls(steps: readonly Step[]): StepOf<'result'>[] {
   return inFlight.map(({ id, name }) => ({ kind: 'result', call_id: id, tool: name, ...INTERRUPTED, duration_ms: 0 }));
 }
 
-function planConclusion(
-  call: ToolCall,
-  turn: Turn,
-  steps: readonly Step[],
-  rules: Rules,
-  tools: readonly Tool[],
-): Plan {
+function planConclusion(call: ToolCall, turn: Turn, { journal: { steps }, rules, tools }: Session): Plan {
   const failed = ofKind(turn.after, 'result').find(
     (result) => result.outcome !== 'ok' && tools.some(({ name, writes }) => writes && name === result.tool),
   );

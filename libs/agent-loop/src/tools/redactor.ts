@@ -1,24 +1,19 @@
-import type { Provider } from '#libs/contracts';
-
 const HIDDEN = '[masked]';
 /** Anything shorter would match ordinary words. */
 const SHORTEST = 4;
-/** Local servers take a word such as `ollama` for a key, which is no secret and may well be in the evidence. */
-const SHORTEST_REAL_KEY = 8;
+/** A short value that is only maybe a secret, such as the key `ollama`, is likelier a word that the evidence needs. */
+const SHORTEST_IF_UNSURE = 8;
 
 export type Redact = (text: string) => string;
 
 /** Hides known secrets wherever they are echoed: whole, without their scheme, or in a usual encoding. */
-export function redactor(secrets: readonly string[]): Redact {
-  const forms = [...new Set(secrets.flatMap(partsOf).flatMap(encodingsOf))]
-    .filter((form) => form.length >= SHORTEST)
-    .sort((a, b) => b.length - a.length);
+export function redactor(secrets: readonly string[], unsure: readonly (string | undefined)[]): Redact {
+  const parts = [
+    ...secrets.flatMap(partsOf).filter((part) => part.length >= SHORTEST),
+    ...unsure.flatMap((value) => partsOf(value ?? '')).filter((part) => part.length >= SHORTEST_IF_UNSURE),
+  ];
+  const forms = [...new Set(parts.flatMap(encodingsOf))].sort((a, b) => b.length - a.length);
   return (text) => forms.reduce((hidden, form) => hidden.replaceAll(form, HIDDEN), text);
-}
-
-/** `redactor`, for a provider's credentials too. */
-export function redactorFor({ api_key = '', auth_token = '' }: Provider, secrets: readonly string[]): Redact {
-  return redactor([...secrets, ...[api_key, auth_token].filter((key) => key.length >= SHORTEST_REAL_KEY)]);
 }
 
 function partsOf(secret: string): string[] {
@@ -30,7 +25,6 @@ function partsOf(secret: string): string[] {
 }
 
 function encodingsOf(secret: string): string[] {
-  if (secret.length < SHORTEST) return [];
   const inJson = JSON.stringify(secret).slice(1, -1);
   return [secret, inJson, encodeURIComponent(secret), Buffer.from(secret).toString('base64').replace(/=+$/, '')];
 }

@@ -6,6 +6,8 @@ export interface Credentials {
   headers: Record<string, string>;
   /** What must never be shown, even if the server echoes it. */
   secrets: string[];
+  /** Extra headers and query parameters that are named like a secret. */
+  unsure: string[];
 }
 
 const NAMES_A_SECRET = /key|token|secret|password|auth|cookie|signature/i;
@@ -23,7 +25,8 @@ export class ServerAccess {
     const misplaced = [...extra, ...new URL(url).searchParams].filter(([name]) => NAMES_A_SECRET.test(name));
     return {
       headers: { ...Object.fromEntries(extra), ...(auth && { [auth_header]: auth }) },
-      secrets: [...(auth ? [auth] : []), ...misplaced.map(([, value]) => value)],
+      secrets: auth ? [auth] : [],
+      unsure: misplaced.map(([, value]) => value),
     };
   }
 

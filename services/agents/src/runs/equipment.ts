@@ -4,7 +4,7 @@ import {
   openToolbox,
   readingTool,
   type Redact,
-  redactorFor,
+  redactor,
   refusal,
   skillTool,
   type Tool,
@@ -58,18 +58,24 @@ export class Equipment {
     const servers = [];
     for (const server of agent.mcp_servers.flatMap((name) => catalog.mcp_servers.get(name) ?? [])) {
       try {
-        const { headers, secrets } = await this.access.credentialsFor(server);
-        servers.push({ server, secrets, endpoint: { url: server.url, headers, version: VERSION } });
+        const { headers, ...hidden } = await this.access.credentialsFor(server);
+        servers.push({ server, ...hidden, endpoint: { url: server.url, headers, version: VERSION } });
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
         skipped.set(server.name, error.message);
       }
     }
-    const redact = redactorFor(provider, [
-      this.config.auth_token ?? '',
-      ...servers.flatMap(({ secrets }) => secrets),
-      ...[...catalog.mcp_servers.values()].flatMap(({ auth_value }) => auth_value ?? []),
-    ]);
+    const others = [...catalog.mcp_servers.values()].map(({ auth_value }) => auth_value);
+    const redact = redactor(
+      servers.flatMap(({ secrets }) => secrets),
+      [
+        ...servers.flatMap(({ unsure }) => unsure),
+        ...others,
+        provider.api_key,
+        provider.auth_token,
+        this.config.auth_token,
+      ],
+    );
     journal.hideWith(redact);
 
     const toolbox = await openToolbox(servers, agent, (text) => maskSecrets(redact(text)), signal);

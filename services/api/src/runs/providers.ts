@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type ModelRequest, ProviderModel, redactorFor } from '#libs/agent-loop';
+import { type ModelRequest, ProviderModel, redactor } from '#libs/agent-loop';
 import {
   describeError,
   MINUTE,
@@ -53,7 +53,9 @@ export class Providers {
       const { calls } = await new ProviderModel(provider, model).ask(PROBE, patience);
       return { ok: true, model, calls_tools: calls.length > 0 };
     } catch (error) {
-      const reason = patience.aborted ? 'No answer within a minute.' : redactorFor(provider, [])(describeError(error));
+      const reason = patience.aborted
+        ? 'No answer within a minute.'
+        : redactor([], [provider.api_key, provider.auth_token])(describeError(error));
       return { ok: false, model, calls_tools: false, error: reason };
     }
   }

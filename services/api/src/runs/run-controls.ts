@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CONTINUED, interruptedCalls, partialNote, tally } from '#libs/agent-loop';
+import { keyLabelOf } from '#libs/conditions';
 import {
   type Caller,
   type Catalog,
@@ -8,7 +9,6 @@ import {
   MAX_ROUNDS,
   ownWakeProject,
   plural,
-  primaryLabelOf,
   Problem,
   type RunNow,
   type RunRecord,
@@ -57,12 +57,13 @@ export class RunControls {
     const catalog = await this.catalog.fresh();
     const agent = catalog.agents.get(name);
     if (!agent) throw new Problem(404, `There is no agent "${name}".`);
+    const trigger = catalog.triggers.get(agent.trigger);
     const label = request.label && entityLabel(catalog, request.label);
     return this.start(catalog, {
       agent: name,
       trigger: agent.trigger || null,
       key: await this.entities.nameOf(cleanText(request.key), label),
-      key_label: label ?? keyLabelOf(catalog, agent.trigger),
+      key_label: label ?? (trigger && keyLabelOf(catalog, trigger)),
       projects: [projectFor(catalog, caller, request.project) ?? ownWakeProject(catalog, agent)],
       woken_by: 'manual',
       why: `${caller.name} asked for a look.`,
@@ -155,10 +156,4 @@ export class RunControls {
 async function refuseIfBusy(tx: Transaction, run: NewRun): Promise<void> {
   const busy = (await runsInFlight(tx, run.agent, [run.key])).get(subjectOf(run));
   if (busy) throw new Problem(409, `${run.agent} is already working on this entity, in ${busy.id}.`);
-}
-
-function keyLabelOf(catalog: Catalog, triggerName: string): string | undefined {
-  const trigger = catalog.triggers.get(triggerName);
-  const sources = trigger?.sources.flatMap((name) => catalog.sources.get(name) ?? []);
-  return trigger?.key_field ?? sources?.map(primaryLabelOf).find(Boolean);
 }

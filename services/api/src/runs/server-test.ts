@@ -15,11 +15,11 @@ export class ServerTest {
   async run(name: string): Promise<McpServerTest> {
     const server = (await this.catalog.fresh()).mcp_servers.get(name);
     if (!server) throw new Problem(404, `There is no MCP server "${name}".`);
-    let redact = redactor([]);
+    let redact = redactor([], []);
     let connection: Connection | undefined;
     try {
-      const { headers, secrets } = await this.access.credentialsFor(server);
-      redact = redactor(secrets);
+      const { headers, secrets, unsure } = await this.access.credentialsFor(server);
+      redact = redactor(secrets, unsure);
       connection = new Connection({ url: server.url, headers, version: VERSION });
       const tools = (await connection.listTools(new AbortController().signal)).map((tool) => ({
         name: tool.name,
