@@ -7,9 +7,10 @@ import { ingest, shapes, triggers } from './ingest.js';
 import { memory, start } from './process.js';
 import { disk, lists, reads } from './reads.js';
 import { printHeader } from './report.js';
+import { transports } from './transports.js';
 import { runs, storm, wake } from './wake.js';
 
-const STEPS = { ingest, shapes, triggers, wake, storm, reads, lists, runs, start, memory, disk };
+const STEPS = { ingest, transports, shapes, triggers, wake, storm, reads, lists, runs, start, memory, disk };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
