@@ -317,6 +317,19 @@ describe('notify', () => {
     expect(new Set(hook.bodies.map(({ dedup_key }) => dedup_key)).size).toBe(1);
   });
 
+  test.concurrent('a page for a firing that costs no run gets the finding that stands', async () => {
+    const [hook, scene] = await Promise.all([receiver(), night(() => conclude())]);
+    await scene.alert();
+    const [{ id }] = await scene.found();
+    const path = `/api/triggers/${scene.name}`;
+    const trigger = (await app.get('/api/triggers')).find(({ name }) => name === scene.name);
+    await app.call('PUT', path, { ...trigger, notify: [{ to: 'webhook', url: hook.url }] });
+    await scene.alert();
+    await scene.delivered(2);
+    expect(hook.bodies).toMatchObject([{ event: 'firing' }, { event: 'finding', finding_id: id }]);
+    expect(scene.requests).toHaveLength(1);
+  });
+
   test.concurrent('a flood is one page even without `group`, and deleting the trigger resolves it', async () => {
     const pagerduty = await listening(new PagerDuty());
     const scene = await night(undefined, { trigger: { notify: [pagerduty.target] } });

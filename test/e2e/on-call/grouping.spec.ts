@@ -65,15 +65,16 @@ describe('storms', () => {
   });
 
   test.concurrent('the agent splits off an entity that does not belong', async () => {
-    const scene = await night(() => conclude(scene.requests.length === 1 ? { split_off: [stray] } : {}), {
-      agent: { group },
-    });
+    const answer = held(() => conclude(scene.requests.length === 1 ? { split_off: [stray] } : {}));
+    const scene = await night(answer, { agent: { group } });
     const keys = scene.entities(4);
-    const stray = keys[3];
-    await scene.alert(keys.slice(0, 3));
-    await scene.alert([stray]);
+    await scene.alert(keys);
+    await scene.asked(1);
+    const [run] = await app.list('runs', { agent: scene.name });
+    const stray = keys.findLast((key) => key !== run.key);
+    answer.release();
     const [own, storm] = await scene.found(2);
-    expect(storm).toMatchObject({ affected: keys.slice(0, 3), split_off: [stray] });
+    expect(storm).toMatchObject({ affected: keys.filter((key) => key !== stray), split_off: [stray] });
     expect(own).toMatchObject({ key: stray, affected: [] });
 
     await scene.alert([stray]);

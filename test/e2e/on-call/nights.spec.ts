@@ -132,7 +132,7 @@ test.concurrent('a retired host is not missed, and an unreachable Prometheus is 
     projects: [{ name: 'feeds', template: 'custom' }],
     sources: [feed],
     triggers: [
-      { ...watch, sources: ['prom'], condition: { absent_for: '6s' }, notify: [{ to: 'webhook', url: hook.url }] },
+      { ...watch, sources: ['prom'], condition: { absent_for: '8s' }, notify: [{ to: 'webhook', url: hook.url }] },
     ],
     agents: [{ ...watch, trigger: 'hosts_up', enabled: true, concludes: true, prompt }],
   });

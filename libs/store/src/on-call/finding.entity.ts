@@ -5,6 +5,7 @@ import type { FindingState, FindingView } from '#libs/contracts';
 @Index('findings_by_state', ['state', 'seq'])
 @Index('findings_by_agent', ['agent', 'seq'])
 @Index('findings_by_trigger', ['trigger', 'seq'])
+@Index('findings_by_verdict', ['verdict', 'seq'])
 @Index('findings_by_key', ['key', 'seq'])
 @Index('findings_by_root_run', ['root_run_id', 'seq'])
 @Index('findings_by_project', { synchronize: false })

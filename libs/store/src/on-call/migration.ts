@@ -47,6 +47,7 @@ export const onCallMigration = sqlMigration(
   create index findings_by_state on findings (state, seq);
   create index findings_by_agent on findings (agent, seq);
   create index findings_by_trigger on findings (trigger, seq);
+  create index findings_by_verdict on findings (verdict, seq);
   create index findings_by_key on findings (key, seq);
   create index findings_by_project on findings using gin (projects);
 
@@ -83,7 +84,7 @@ export const onCallMigration = sqlMigration(
     primary key (firing_id, agent)
   );
   create index wakes_by_episode on wakes (episode_id, agent, seq);
-  create index wakes_by_run on wakes (run_id);
+  create index wakes_by_run on wakes (run_id, cleared_at);
   create index wakes_by_storm on wakes (storm, seq) where storm is not null;
   create index wakes_waiting on wakes (state, due_at) where state <> 'placed';
 

@@ -132,11 +132,11 @@ export class WakeStore {
       `with marked as (
          update wakes set cleared_at = episode.cleared_at, cleared_why = episode.cleared_why
          from json_populate_recordset(null::wakes, $1) episode
-         where wakes.episode_id = episode.episode_id and wakes.episode_id = any($2) and wakes.cleared_at is null
+         where wakes.episode_id = episode.episode_id and wakes.cleared_at is null
          returning wakes.run_id
        )
        select distinct run_id from marked where run_id is not null`,
-      [JSON.stringify(episodes), episodes.map(({ episode_id }) => episode_id)],
+      [JSON.stringify(episodes)],
     );
     return rows.map(({ run_id }) => run_id);
   }
@@ -157,6 +157,18 @@ export class WakeStore {
     );
     for (const { id } of changed) await notify(sql, FINDINGS_TOPIC, id);
     return changed.length > 0;
+  }
+
+  /** `tally` for a few more firings, without counting a large storm again. */
+  async addToTally(sql: Sql, runId: string, repeats: number, newcomers: string[]): Promise<void> {
+    const changed = await sql.query<{ id: string }>(
+      `update findings set repeats = repeats + $2, affected = affected || array(
+         select key from unnest($3::text[]) key where key not in (select unnest(affected))
+       )
+       where root_run_id = $1 returning id`,
+      [runId, repeats, newcomers],
+    );
+    for (const { id } of changed) await notify(sql, FINDINGS_TOPIC, id);
   }
 
   private async load(sql: Sql, condition: string, values: unknown[]): Promise<(Wake & Placement)[]> {

@@ -1,5 +1,5 @@
 import { cutText, oneLine, sourcesOfProjects, type StepOf } from '#libs/contracts';
-import { maskSecrets } from '#libs/evidence';
+import { CHANGE_TYPES, maskSecrets } from '#libs/evidence';
 import { type Finding, MAX_CLOCK_LEAD } from '#libs/store';
 import type { Batch } from '../dispatch/batch.js';
 
@@ -8,7 +8,6 @@ export interface Action {
   text: string;
 }
 
-const CHANGE_TYPES = ['deploy', 'rollout', 'commit', 'pull_request', 'config', 'flag'];
 const MAX_ACTIONS = 20;
 const MAX_ACTION_TEXT = 300;
 

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { cleanText, type NewEvent } from '#libs/contracts';
+import { groupBy } from '#libs/evidence';
 import { logFailure } from '#libs/platform';
 import { EventStore, FINDINGS_TOPIC, notify } from '#libs/store';
 import type { Batch } from '../dispatch/batch.js';
-import { groupBy } from '../group-by.js';
 import { actionsBefore } from './actions.js';
 import { type ClearedFinding, clearingEvent } from './clearing-event.js';
 
@@ -16,12 +16,14 @@ export class Clearings {
   async record(batch: Batch, runIds: string[]): Promise<void> {
     if (runIds.length === 0) return;
     const cleared = await batch.tx.query<ClearedFinding>(
-      `with episodes as (
-         select run_id, max(cleared_at) as cleared_at, (array_agg(cleared_why order by cleared_at desc))[1] as cleared_why
-         from wakes where run_id = any($1) group by run_id having every(cleared_at is not null)
-       ), marked as (
-         update findings set cleared_at = episodes.cleared_at from episodes
-         where root_run_id = episodes.run_id and findings.cleared_at is null returning findings.*, cleared_why
+      `with marked as (
+         update findings set cleared_at = last.cleared_at
+         from unnest($1::text[]) run, lateral (
+           -- Nulls come first, so this is a firing that still holds, if there is one.
+           select cleared_at, cleared_why from wakes where run_id = run order by cleared_at desc limit 1
+         ) last
+         where root_run_id = run and last.cleared_at is not null and findings.cleared_at is null
+         returning findings.*, cleared_why
        )
        select * from marked order by seq`,
       [runIds],

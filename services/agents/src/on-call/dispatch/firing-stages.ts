@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Histogram } from 'prom-client';
 import { type Decision, describeError, plural, SECOND } from '#libs/contracts';
+import { groupBy } from '#libs/evidence';
 import { logFailure } from '#libs/platform';
 import { destinationOf, type Firing, SubscriptionStore } from '#libs/store';
 import { ATTEMPTS } from '../deliveries/retries.js';
-import { groupBy } from '../group-by.js';
 import { subscriberNotice } from '../notices/firing-notices.js';
 import { Pager } from '../paging/pager.js';
 import { Waker } from '../waking/waker.js';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { type Destination, isActive, type Notice, SECOND } from '#libs/contracts';
+import { groupBy } from '#libs/evidence';
 import { type ClearedEpisode, DeliveryStore, laneOf, type PageRow, PageStore } from '#libs/store';
 import type { Batch } from '../dispatch/batch.js';
-import { groupBy } from '../group-by.js';
 import { recoveryNotice, unfinishedNotice, updateNotice } from '../notices/firing-notices.js';
 import { loadNews, type News } from '../notices/news.js';
 import { approvalNotice, endingNotice, findingNotice } from '../notices/run-notices.js';
@@ -31,18 +31,13 @@ export class FollowUps {
   }
 
   /** A page whose firing was attached to a run that has ended gets that run's result. */
-  async catchUp(batch: Batch, runIds: string[]): Promise<void> {
-    const waiting = (await this.pages.ofRuns(batch.tx, runIds)).filter(({ answered }) => !answered);
+  async catchUp(batch: Batch, run_id: string, episodeIds: string[]): Promise<void> {
+    const waiting = (await this.pages.ofEpisodes(batch.tx, episodeIds)).filter(({ answered }) => !answered);
     if (waiting.length === 0) return;
-    const news = await loadNews(
-      batch.tx,
-      runIds.map((run_id) => ({ run_id, approval_id: null })),
-    );
-    await this.answer(
-      batch,
-      news.filter(({ run }) => !isActive(run.status)),
-      waiting,
-    );
+    const [news] = await loadNews(batch.tx, [{ run_id, approval_id: null }]);
+    if (!news || isActive(news.run.status)) return;
+    const pages = new Map(waiting.map((page) => [page.id, { ...page, run_id }]));
+    await this.answer(batch, [news], [...pages.values()]);
   }
 
   cleared({ tx }: Batch, episodes: ClearedEpisode[]): Promise<void> {

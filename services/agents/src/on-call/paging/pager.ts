@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { agentsWokenBy, type Decision, type Destination, type GroupRule, MINUTE, type Trigger } from '#libs/contracts';
+import { groupBy } from '#libs/evidence';
 import {
   DeliveryStore,
   type Firing,
@@ -11,7 +12,6 @@ import {
   targetOf,
 } from '#libs/store';
 import type { Batch } from '../dispatch/batch.js';
-import { groupBy } from '../group-by.js';
 import { pageNotice } from '../notices/firing-notices.js';
 import { listOf, timeOf } from '../notices/wording.js';
 import { distinctKeys, isAboutEntity, stormKey } from '../storm-key.js';

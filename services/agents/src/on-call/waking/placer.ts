@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Decision } from '#libs/contracts';
+import { groupBy } from '#libs/evidence';
 import { Config, Queues } from '#libs/platform';
 import {
   AnnouncementStore,
@@ -14,10 +15,13 @@ import {
 import { inFlightDeliveries } from '../deliveries/agent-deliveries.js';
 import type { Batch } from '../dispatch/batch.js';
 import { FollowUps } from '../paging/follow-ups.js';
+import { distinctKeys } from '../storm-key.js';
 
 export interface Attachment extends Wake, Pick<Decision, 'stage' | 'reason'> {
   run_id: string;
   storm: string | null;
+  /** Its episode has fired for this run before. */
+  isRepeat?: boolean;
 }
 
 export function runFor({ firing, agent, projects }: Wake): NewRun {
@@ -89,9 +93,15 @@ export class Placer {
       batch.tx,
       attachments.map((wake) => ({ ...wake, state: 'placed', due_at: null })),
     );
-    const runIds = [...new Set(attachments.map(({ run_id }) => run_id))];
-    await this.wakes.tally(batch.tx, runIds);
-    await this.followUps.catchUp(batch, runIds);
+    for (const [runId, own] of groupBy(attachments, ({ run_id }) => run_id)) {
+      const newcomers = own.filter(({ isRepeat }) => !isRepeat).map(({ firing }) => firing);
+      await this.wakes.addToTally(batch.tx, runId, own.length - newcomers.length, distinctKeys(newcomers));
+      await this.followUps.catchUp(
+        batch,
+        runId,
+        own.map(({ firing }) => firing.episode_id),
+      );
+    }
   }
 
   /** For wakes whose agent was deleted while they waited. */

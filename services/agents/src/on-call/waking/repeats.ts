@@ -1,11 +1,10 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { describeError, SECOND } from '#libs/contracts';
-import { Evidence, selectorOf } from '#libs/evidence';
+import { Evidence, groupBy, selectorOf } from '#libs/evidence';
 import { Background } from '#libs/platform';
 import { Database, isDatabaseOutage, Notifications, type Placement, Run, type Wake, WakeStore } from '#libs/store';
 import type { Batch } from '../dispatch/batch.js';
 import { Batches } from '../dispatch/batches.js';
-import { groupBy } from '../group-by.js';
 import { listOf } from '../notices/wording.js';
 import { type Attachment, Placer } from './placer.js';
 import { WAITING_TOPIC, Waker } from './waker.js';
@@ -74,7 +73,7 @@ export class Repeats implements OnApplicationBootstrap {
         onward.push(wake);
       } else {
         const same = 'The last conclusion stands, the condition has not cleared, and the brief shows nothing new.';
-        attached.push({ ...wake, run_id: wake.run_id!, storm: null, stage: 'repeats', reason: same });
+        attached.push({ ...wake, run_id: wake.run_id!, storm: null, isRepeat: true, stage: 'repeats', reason: same });
       }
     }
     await this.placer.attach(batch, attached);

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { type Agent, agentsWokenBy, durationMs, isActive, type Stamped } from '#libs/contracts';
+import { groupBy } from '#libs/evidence';
 import { type Firing, notify, type Placement, type Wake, WakeStore } from '#libs/store';
 import type { Batch } from '../dispatch/batch.js';
-import { groupBy } from '../group-by.js';
 import type { News } from '../notices/news.js';
 import { isAboutEntity, stormKey } from '../storm-key.js';
 import { type Attachment, Placer, runFor } from './placer.js';
@@ -100,7 +100,14 @@ export class Waker {
       if (lapsed) batch.decide(wake.firing, { stage: 'repeats', agent: agent.name, outcome: 'passed', reason: lapsed });
       if (!last || lapsed) onward.push(wake);
       else if (last.storm)
-        joined.push({ ...wake, run_id: last.run_id, storm: last.storm, stage: 'grouping', reason: JOINED_STORM });
+        joined.push({
+          ...wake,
+          run_id: last.run_id,
+          storm: last.storm,
+          isRepeat: true,
+          stage: 'grouping',
+          reason: JOINED_STORM,
+        });
       else if (active) busy.push(wake);
       else checking.push({ ...wake, state: 'checking', run_id: last.run_id, due_at: batch.now });
     }
