@@ -20,7 +20,7 @@ export interface PatternCount {
   last_at: Date;
   /** In either window. */
   earliest_at: Date;
-  /** The first such event if the pattern is new, else the last. */
+  /** The first line of a new pattern, else the last event. */
   example_id: number;
   /** Comma-separated ids of a fair sample of the events. */
   samples_now: string | null;
@@ -35,7 +35,7 @@ export interface PatternCounts {
 
 const MAX_PATTERNS = 4000;
 /** How many events are sampled: in all, and of one pattern in one window. */
-const SAMPLES = { total: 5000, least: 1, most: 100 };
+const SAMPLES = { total: 5000, most: 100, rare: 20 };
 
 /**
  * Exact counts of the lanes' events per pattern, and per value of `by` if given. An entity's busy minutes come from
@@ -73,8 +73,9 @@ function statement(whole: Lane[], others: string, window: Window, by: string | u
   const labelled = by === undefined ? `''` : fieldSql(by, params);
   const wanted = (at: string): string => `(${at} >= ${before} or kind = 'metric')`;
   const counted = (events: string, name: string): string => countsSql(events, name, `at >= ${since}`, SAMPLES.most);
-  const sampleSize = `(select least(${SAMPLES.most}, greatest(${SAMPLES.least}, ${SAMPLES.total / 2} / greatest(count(distinct (entity, pattern)), 1)))
-     from counts)`;
+  // A rare pattern needs little of the sample, so it counts as a fraction of one.
+  const sharers = `sum(least(now + before, ${SAMPLES.rare})) / ${SAMPLES.rare}`;
+  const sampleSize = `(select least(${SAMPLES.most}, ceil(${SAMPLES.total / 2} / (${sharers})))::bigint from patterns)`;
   return `
     with entities as (select key collate "C", source collate "C" from jsonb_to_recordset(${params.add(pairs, 'jsonb')}) as pair (key text, source text)),
     stored as (
@@ -127,7 +128,7 @@ function statement(whole: Lane[], others: string, window: Window, by: string | u
     )
     select entity, source, kind, level, folded as pattern, sum(now)::bigint as now, sum(before)::bigint as before,
       coalesce(min(first_now), min(first_at)) as first_at, max(last_at) as last_at,
-      min(first_at) as earliest_at, case when sum(before) = 0 then min(first_id) else max(last_id) end as example_id,
+      min(first_at) as earliest_at, case when sum(before) = 0 and kind <> 'metric' then min(first_id) else max(last_id) end as example_id,
       ${mergedSampleSql('samples_now', sampleSize)} as samples_now,
       ${mergedSampleSql('samples_before', sampleSize)} as samples_before,
       count(*) over () as patterns

@@ -1,5 +1,5 @@
 import type { EvidenceReader } from '#libs/store';
-import { type Reading, readingsOf } from '../numbers/readings.js';
+import { type Reading, readingsOf, sampleOf } from '../numbers/readings.js';
 import { type EntityPattern, mergePatterns } from '../patterns/patterns.js';
 import type { EventRow } from '../read/newest-events.js';
 import { receivedSinceSql, type Window } from '../selection/period.js';
@@ -22,9 +22,7 @@ const EXAMPLE_LENGTH = 6000;
 export async function survey(reader: EvidenceReader, lanes: Lane[], window: Window, by?: string): Promise<Survey> {
   const { rows: counts, leftOut } = await countPatterns(reader, lanes, window, by);
   const exampleIds = counts.filter(({ kind }) => kind !== 'metric').map(({ example_id }) => example_id);
-  const sampleIds = counts.flatMap((count) =>
-    [count.samples_now, count.samples_before].flatMap((ids) => ids?.split(',') ?? []),
-  );
+  const sampleIds = counts.flatMap((count) => [...sampleOf(count, true), ...sampleOf(count, false)]);
   const text = `case when length(text) <= ${EXAMPLE_LENGTH} then text
     else left(text, ${EXAMPLE_LENGTH / 3}) || E'\\n…\\n' || right(text, ${(2 * EXAMPLE_LENGTH) / 3}) end`;
   const [examples, samples] = await Promise.all([
@@ -46,7 +44,7 @@ function masked(events: Map<number, EventRow>): Map<number, EventRow> {
 
 async function eventsById(
   reader: EvidenceReader,
-  ids: (number | string)[],
+  ids: number[],
   window: Window,
   text: string,
 ): Promise<Map<number, EventRow>> {

@@ -20,31 +20,24 @@ type Named = Pick<Reading, 'name' | 'place' | 'value'>;
 const MEASUREMENT = /(?<![\w.])(\d{1,12}(?:\.\d{1,9})?) ?(ms|s|%|[KMG]i?B)(?!\w)/g;
 const MEASUREMENTS_A_LINE = 3;
 
+/** The sampled events of the window, or of the one before. A metric's sample always has its latest value. */
+export function sampleOf({ samples_now, samples_before, kind, example_id }: PatternCount, recent: boolean): number[] {
+  const ids = (recent ? samples_now : samples_before)?.split(',').map(Number) ?? [];
+  return recent && kind === 'metric' && ids.length > 0 ? [...new Set([...ids, example_id])] : ids;
+}
+
 export function readingsOf(counts: PatternCount[], events: Map<number, EventRow>): Reading[] {
-  const inWindow = (
-    { entity, pattern }: PatternCount,
-    sample: string | null,
-    count: number,
-    recent: boolean,
-  ): Reading[] => {
-    const sampled = (sample?.split(',') ?? []).flatMap((id) => events.get(Number(id)) ?? []);
-    const weight = count / sampled.length;
-    return sampled.flatMap((event) =>
-      [...labelled(event), ...inText(event, pattern)].map(({ name, place, value }) => ({
-        entity,
-        name,
-        place,
-        value,
-        recent,
-        weight,
-        event,
-      })),
-    );
-  };
-  return counts.flatMap((count) => [
-    ...inWindow(count, count.samples_before, count.before, false),
-    ...inWindow(count, count.samples_now, count.now, true),
-  ]);
+  return counts.flatMap((count) =>
+    [false, true].flatMap((recent) => {
+      const sampled = sampleOf(count, recent).flatMap((id) => events.get(id) ?? []);
+      const [entity, weight] = [count.entity, (recent ? count.now : count.before) / sampled.length];
+      return sampled.flatMap((event) =>
+        [...labelled(event), ...inText(event, count.pattern)].map(({ name, place, value }) => {
+          return { entity, name, place, value, recent, weight, event };
+        }),
+      );
+    }),
+  );
 }
 
 /** A metric goes by its own name, any other number by its label's. */
