@@ -91,7 +91,7 @@ describe('explain', () => {
   });
 });
 
-describe('mutes', () => {
+describe('mutes and stale sources', () => {
   test('a muted firing is recorded and explained, and the end of the mute tells of what is still wrong', async () => {
     const scene = await watch(FULL);
     const { id } = await mute({ host: 'db-7' });
@@ -137,39 +137,39 @@ describe('mutes', () => {
     expect(await mute({ host: 'old' }, 'retired')).toMatchObject({ id, active: true });
   });
 
+  test.concurrent('a stale source fires once, as itself, and holds back absence and clearing', async () => {
+    const scene = await watch({ absent_for: '6s' }, {}, { stale_after: '2s' });
+    const errors = new Watch(app);
+    await app.apply({
+      triggers: [errors.trigger({ aggregate: 'count', predicate: '> 0', window: '5s' }, { sources: [scene.name] })],
+    });
+    await scene.send([{ host: 'a' }, { host: 'b' }]);
+    expect(await scene.explained('held', 'a')).toMatchObject({
+      reason: expect.stringContaining(`${scene.name} is silent`),
+    });
+    await errors.explained('held', 'a');
+    const all = async () => [...(await scene.firings()), ...(await errors.firings())];
+    const open = (await all()).filter(({ cleared_at }) => !cleared_at).map(({ kind, key }) => `${kind} ${key}`);
+    expect(open.sort()).toEqual([`stale_source ${scene.name}`, 'threshold a', 'threshold b']);
+
+    await until(
+      'the absence of b',
+      async () => (await scene.send({ host: 'a' })) && (await all()).some(({ kind }) => kind === 'absence'),
+    );
+    expect(
+      (await all()).filter(({ kind }) => kind !== 'threshold').sort((a, b) => a.kind.localeCompare(b.kind)),
+    ).toMatchObject([
+      { kind: 'absence', key: 'b' },
+      { kind: 'stale_source', key_label: 'source', cleared_at: expect.any(String) },
+    ]);
+  });
+
   test('a time without its zone is refused, and so is a mute of everything', async () => {
     const refusal = async (fields) =>
       (await app.send('POST', '/api/mutes', { match: { host: 'a' }, until: '1h', reason: 'so', ...fields })).text;
     expect(await refusal({ until: '2031-01-31 06:00' })).toMatch(/until.*with its zone/);
     expect(await refusal({ match: {} })).toMatch(/match.*at least one label/);
   });
-});
-
-test.concurrent('a stale source fires once, as itself, and holds back absence and clearing', async () => {
-  const scene = await watch({ absent_for: '6s' }, {}, { stale_after: '2s' });
-  const errors = new Watch(app);
-  await app.apply({
-    triggers: [errors.trigger({ aggregate: 'count', predicate: '> 0', window: '5s' }, { sources: [scene.name] })],
-  });
-  await scene.send([{ host: 'a' }, { host: 'b' }]);
-  expect(await scene.explained('held', 'a')).toMatchObject({
-    reason: expect.stringContaining(`${scene.name} is silent`),
-  });
-  await errors.explained('held', 'a');
-  const all = async () => [...(await scene.firings()), ...(await errors.firings())];
-  const open = (await all()).filter(({ cleared_at }) => !cleared_at).map(({ kind, key }) => `${kind} ${key}`);
-  expect(open.sort()).toEqual([`stale_source ${scene.name}`, 'threshold a', 'threshold b']);
-
-  await until(
-    'the absence of b',
-    async () => (await scene.send({ host: 'a' })) && (await all()).some(({ kind }) => kind === 'absence'),
-  );
-  expect(
-    (await all()).filter(({ kind }) => kind !== 'threshold').sort((a, b) => a.kind.localeCompare(b.kind)),
-  ).toMatchObject([
-    { kind: 'absence', key: 'b' },
-    { kind: 'stale_source', key_label: 'source', cleared_at: expect.any(String) },
-  ]);
 });
 
 describe('the preview', () => {

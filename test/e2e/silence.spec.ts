@@ -7,7 +7,7 @@ const app = useInstance();
 const watch = (condition, fields = {}, source = {}) => new Watch(app).apply(condition, fields, source);
 const ping = (scene, path) => app.get(`/ping/${scene.name}/${path}`);
 
-describe('absence', () => {
+describe('silence', () => {
   test.concurrent('fires once for each silence, and never for an entity that keeps sending', async () => {
     const scene = await watch({ absent_for: '3s' }, { cooldown: '0s' });
     const whileOthersSend = (count) =>
@@ -64,20 +64,6 @@ describe('absence', () => {
     await until('a firing', async () => (await notify('repeats')) && (await scene.firings()).length > 0);
     expect(await scene.keys()).toEqual(['stops']);
   });
-});
-
-describe('heartbeats', () => {
-  test('a failure fires at once, and only a success clears it', async () => {
-    const scene = await watch({ absent_for: '26h' });
-    await ping(scene, 'backup');
-    await ping(scene, 'backup/3');
-    await ping(scene, 'backup/1');
-    expect(await scene.settled()).toMatchObject([
-      { key: 'backup', why: expect.stringContaining('failure'), cleared_at: null },
-    ]);
-    await ping(scene, 'backup/0');
-    expect(await scene.settled()).toMatchObject([{ cleared_at: expect.any(String) }]);
-  });
 
   test.concurrent('a missed schedule fires for each due time, and clears with the next run', async () => {
     const scene = await watch({ cron: '*/2 * * * * *', grace: '1s', expect: ['backup'] }, { cooldown: '0s' });
@@ -86,6 +72,18 @@ describe('heartbeats', () => {
     await ping(scene, 'backup');
     await scene.cleared(2);
   });
+});
+
+test('a failed heartbeat fires at once, and only a success clears it', async () => {
+  const scene = await watch({ absent_for: '26h' });
+  await ping(scene, 'backup');
+  await ping(scene, 'backup/3');
+  await ping(scene, 'backup/1');
+  expect(await scene.settled()).toMatchObject([
+    { key: 'backup', why: expect.stringContaining('failure'), cleared_at: null },
+  ]);
+  await ping(scene, 'backup/0');
+  expect(await scene.settled()).toMatchObject([{ cleared_at: expect.any(String) }]);
 });
 
 describe('forecasts', () => {

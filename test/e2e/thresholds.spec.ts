@@ -86,6 +86,7 @@ test('per gives each series its own value, cooldown and clearing', async () => {
     { key: 'db-1', series: { mount: '/data' }, cleared_at: expect.any(String) },
     { key: 'db-1', series: { mount: '/tmp' }, cleared_at: null, why: expect.stringContaining('mount=/tmp') },
   ]);
+  expect(await app.list('firings', { trigger: scene.name, open: true })).toMatchObject([{ series: { mount: '/tmp' } }]);
 });
 
 test('history from before the trigger counts at the next event', async () => {
@@ -98,18 +99,25 @@ test('history from before the trigger counts at the next event', async () => {
   expect(await scene.keys()).toEqual(['db-1']);
 });
 
-describe('the cooldown', () => {
-  test('holds under racing signals, and a bypass goes through it', async () => {
-    const scene = await watch(over('sum', '> 0'));
-    await Promise.all(Array.from({ length: 40 }, (_, i) => scene.send({ host: `db-${i % 2}`, value: 1 })));
-    expect(await scene.keys()).toEqual(['db-0', 'db-1']);
-    await scene.send({ value: 1 }, { 'x-tares-bypass-cooldown': 'true' });
-    await scene.send({ value: 1 });
-    const again = (await scene.settled()).filter(({ key }) => key === 'db-1');
-    expect(again).toMatchObject([{ bypassed: false }, { bypassed: true, episode_id: again[0].id }]);
-  });
+test('a cooldown holds under racing signals, and a bypass goes through it', async () => {
+  const scene = await watch(over('sum', '> 0'));
+  await Promise.all(Array.from({ length: 40 }, (_, i) => scene.send({ host: `db-${i % 2}`, value: 1 })));
+  expect(await scene.keys()).toEqual(['db-0', 'db-1']);
+  await scene.send({ value: 1 }, { 'x-tares-bypass-cooldown': 'true' });
+  await scene.send({ value: 1 });
+  const again = (await scene.settled()).filter(({ key }) => key === 'db-1');
+  expect(again).toMatchObject([{ bypassed: false }, { bypassed: true, episode_id: again[0].id }]);
+});
 
-  test.concurrent('ends, and the next event fires again in the same episode', async () => {
+test('`for` is met at once by a batch that covers it', async () => {
+  const scene = await watch(over('avg', '> 90', { for: '2m' }));
+  const history = (host, value) => Array.from({ length: 20 }, (_, i) => ({ host, ago: i * 10, value: value(i) }));
+  await scene.send([...history('long', () => 95), ...history('short', (i) => (i < 8 ? 95 : 0))]);
+  expect(await scene.keys()).toEqual(['long']);
+});
+
+describe('as time passes', () => {
+  test.concurrent('a cooldown ends, and the next event fires again in the same episode', async () => {
     const scene = await watch(over('sum', '> 0', { window: '1h' }), { cooldown: '1s' });
     await scene.send({ value: 1 });
     const [first, second] = await until('a repeat', async () => {
@@ -121,11 +129,45 @@ describe('the cooldown', () => {
     expect(Date.parse(second.fired_at) - Date.parse(first.fired_at)).toBeGreaterThanOrEqual(1000);
   });
 
-  test.concurrent('only puts off a relapse', async () => {
+  test.concurrent('a cooldown only puts off a relapse', async () => {
     const scene = await watch(over('avg', '> 90', { window: '1h' }), { cooldown: '2s' });
     for (const value of [100, 0, 1000]) await scene.send({ value });
     const [first, second] = await scene.fired(2);
     expect([first.cleared_at, second.episode_id]).toEqual([expect.any(String), second.id]);
+  });
+
+  test.concurrent('a count clears when its window empties, but a gauge with no data does not', async () => {
+    const [gauge, count] = [
+      await watch(over('max', '> 90', { window: '1s' })),
+      await watch(over('count', '> 0', { window: '3s' })),
+    ];
+    await gauge.send({ value: 95 });
+    await count.send({});
+    expect(await count.cleared()).toMatchObject([{ cleared_why: expect.stringContaining('has 0 events') }]);
+    expect(await gauge.firings()).toMatchObject([{ cleared_at: null }]);
+    await gauge.send({ value: 50 });
+    await gauge.cleared();
+  });
+
+  test.concurrent('deleting a trigger ends its episodes, and editing its limit keeps its cooldown', async () => {
+    const scene = await watch(over('max', '> 90', { window: '1h' }));
+    await scene.send({ value: 95 });
+    await scene.fired();
+    await scene.apply(over('max', '> 80', { window: '1h' }));
+    await scene.send({ value: 95 });
+    expect(await scene.settled()).toMatchObject([{ cleared_at: null }]);
+    await app.call('DELETE', `/api/triggers/${scene.name}`);
+    expect(await scene.cleared()).toMatchObject([{ cleared_why: expect.stringContaining('no longer watched') }]);
+  });
+
+  test.concurrent('`for` waits until the predicate has held that long, and starts over after a dip', async () => {
+    const scene = await watch(over('avg', '> 90', { window: '1h', for: '4s' }));
+    await scene.send([...values('dips', 100), ...values('stays', 100)]);
+    await scene.send(values('dips', 0));
+    expect(await scene.fired()).toMatchObject([{ key: 'stays' }]);
+    await scene.send(values('dips', 1000));
+    const [first, second] = await scene.fired(2);
+    expect(Date.parse(second.fired_at) - Date.parse(first.fired_at)).toBeGreaterThanOrEqual(4000);
   });
 });
 
@@ -156,52 +198,6 @@ describe('late events', () => {
       { value: 10, ago: 30 },
     ]);
     expect(await scene.keys()).toEqual([]);
-  });
-});
-
-describe('clearing', () => {
-  test.concurrent('a count clears when its window empties, but a gauge with no data does not', async () => {
-    const [gauge, count] = [
-      await watch(over('max', '> 90', { window: '1s' })),
-      await watch(over('count', '> 0', { window: '3s' })),
-    ];
-    await gauge.send({ value: 95 });
-    await count.send({});
-    expect(await count.cleared()).toMatchObject([{ cleared_why: expect.stringContaining('has 0 events') }]);
-    expect(await gauge.firings()).toMatchObject([{ cleared_at: null }]);
-    await gauge.send({ value: 50 });
-    await gauge.cleared();
-  });
-
-  test.concurrent('deleting a trigger ends its episodes, and editing its limit keeps its cooldown', async () => {
-    const scene = await watch(over('max', '> 90', { window: '1h' }));
-    await scene.send({ value: 95 });
-    await scene.fired();
-    await scene.apply(over('max', '> 80', { window: '1h' }));
-    await scene.send({ value: 95 });
-    expect(await scene.settled()).toMatchObject([{ cleared_at: null }]);
-    await app.call('DELETE', `/api/triggers/${scene.name}`);
-    expect(await scene.cleared()).toMatchObject([{ cleared_why: expect.stringContaining('no longer watched') }]);
-  });
-});
-
-describe('for', () => {
-  test.concurrent('waits until the predicate has held that long, and starts over after a dip', async () => {
-    const scene = await watch(over('avg', '> 90', { window: '1h', for: '4s' }));
-    await scene.send([...values('dips', 100), ...values('stays', 100)]);
-    await scene.send(values('dips', 0));
-    const sent = Date.now();
-    expect(await scene.fired()).toMatchObject([{ key: 'stays' }]);
-    await scene.send(values('dips', 1000));
-    const [, second] = await scene.fired(2);
-    expect(Date.parse(second.fired_at) - sent).toBeGreaterThan(6000);
-  });
-
-  test('is met at once by a batch that covers it', async () => {
-    const scene = await watch(over('avg', '> 90', { for: '2m' }));
-    const history = (host, value) => Array.from({ length: 20 }, (_, i) => ({ host, ago: i * 10, value: value(i) }));
-    await scene.send([...history('long', () => 95), ...history('short', (i) => (i < 8 ? 95 : 0))]);
-    expect(await scene.keys()).toEqual(['long']);
   });
 });
 

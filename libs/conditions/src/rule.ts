@@ -53,7 +53,7 @@ export function ruleOf(catalog: Catalog, trigger: Stamped<Trigger>): Rule {
 export function watchOf(trigger: Stamped<Trigger>): string {
   const kind = kindOf(trigger.condition);
   const { sources, filters, groupBy, per } = inputOf(trigger);
-  const heardThrough = kind === 'absence' || kind === 'missed' ? [sources.toSorted(), filters] : [];
+  const heardThrough = isSilence(kind) ? [sources.toSorted(), filters] : [];
   const shape = JSON.stringify([trigger.created_at, kind, groupBy, per, heardThrough]);
   return `${trigger.name} ${hash('sha256', shape).slice(0, 12)}`;
 }
@@ -69,6 +69,10 @@ export function kindOf(condition: Condition): FiringKind {
   if ('absent_for' in condition) return 'absence';
   if ('cron' in condition) return 'missed';
   return 'forecast' in condition ? 'forecast' : 'threshold';
+}
+
+export function isSilence(kind: FiringKind): boolean {
+  return kind === 'absence' || kind === 'missed';
 }
 
 function inputOf({ sources, filters, condition, project }: Trigger): Input {

@@ -254,6 +254,29 @@ describe('on PostgreSQL alone', () => {
     expect(await firings()).toMatchObject([{ key: 'ours', value: 1 }]);
   });
 
+  test.each([[{ absent_for: '5m' }], [{ aggregate: 'count', predicate: '== 0', window: '5m' }]])(
+    'under %j, an entity that was seen and then retired is expected once it sends again',
+    async (condition) => {
+      const { send, firings } = await watch(condition);
+      const evaluator = replica();
+      const key = `retired-${now}`;
+      const sendThenWait = async () => {
+        await send({ key });
+        await evaluator.pass();
+        now += HOUR;
+      };
+      await sendThenWait();
+      const spec = { match: { key_value: key }, until: 'retired', reason: 'Sold' };
+      await get(CatalogStore).edit(() => [{ section: 'mutes', name: key, spec }]);
+      get(CatalogStore).current.mutes.get(key).updated_at = new Date(now - MINUTE);
+      await evaluator.pass();
+      expect(await firings()).toEqual([]);
+      await sendThenWait();
+      await evaluator.pass();
+      expect(await firings()).toMatchObject([{ key, muted: null }]);
+    },
+  );
+
   test('a schedule fires once an interval however many replicas look, and once for any that were missed', async () => {
     const { firings } = await watch({ every: '10m' });
     for (const [minutes, expected] of [

@@ -1,7 +1,7 @@
 import { formatDuration, type Mute, RETIRED } from '#libs/contracts';
 import { formatTime } from '#libs/evidence';
 import type { SeriesState } from '#libs/store';
-import type { Rule } from '../rule.js';
+import { isSilence, type Rule } from '../rule.js';
 import type { Hold } from './holds.js';
 import type { Observation } from './reading.js';
 
@@ -33,7 +33,7 @@ const unknown: Stage = ({ observation }) => (observation.reading.holds === null 
 const held: Stage = ({ rule, state, observation: { reading }, hold }) => {
   if (!hold || (!reading.holds && !state.episode)) return undefined;
   // A heartbeat speaks for itself, but values from a broken feed prove no recovery.
-  const doubtful = hold.stale && !reading.holds && !isSilence(rule);
+  const doubtful = hold.stale && !reading.holds && !isSilence(rule.kind);
   return reading.fromSilence || doubtful ? { outcome: 'held', reason: hold.reason, retryAt: hold.until } : undefined;
 };
 
@@ -118,8 +118,4 @@ function wasOnlyMuted({ state, mute }: Case): boolean {
 
 function endOf(mute?: Mute): number | undefined {
   return mute && mute.until !== RETIRED ? Date.parse(mute.until) : undefined;
-}
-
-function isSilence({ kind }: Case['rule']): boolean {
-  return kind === 'absence' || kind === 'missed';
 }

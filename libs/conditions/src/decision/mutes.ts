@@ -1,7 +1,7 @@
 import { type Catalog, type Mute, RETIRED, type Stamped } from '#libs/contracts';
 import { SqlParams } from '#libs/evidence';
 import { entityLabel, type Series, type Sql } from '#libs/store';
-import type { Rule } from '../rule.js';
+import { isSilence, type Rule } from '../rule.js';
 import type { Reading } from './reading.js';
 
 export function isInForce({ until }: Mute, now: number): boolean {
@@ -19,8 +19,9 @@ export async function muteFor(
   for (const mute of catalog.mutes.values()) {
     if (!isInForce(mute, now) || !covers(catalog, mute, rule, series, reading)) continue;
     if (mute.until !== RETIRED) return mute;
-    const { sentAt = 0, fromSilence } = reading;
-    const back = sentAt > mute.updated_at.getTime() || (!fromSilence && (await hasSent(sql, series.key, mute)));
+    // A silence is timed by what this trigger hears, so only that can start its clock again.
+    const sent = (reading.sentAt ?? 0) > mute.updated_at.getTime();
+    const back = sent || (!isSilence(rule.kind) && (await hasSent(sql, series.key, mute)));
     if (!back) return mute;
   }
   return undefined;

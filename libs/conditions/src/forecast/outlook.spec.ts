@@ -52,6 +52,7 @@ describe('it fires for', () => {
     ['a steep climb after hours of calm', series(300, (m) => 60 + Math.max(0, m - 285) * 1.5, 0.1)],
     ['a climb past the limit', series(60, (m) => 85 + m / 3)],
     ['five values in the window', series(61, (m) => 60 + m / 3).filter((_, m) => m % 15 === 0)],
+    ['a climb after it was past the limit', series(200, (m) => (m < 100 ? 104 : 40 + (m - 100) / 3))],
     ['a noisy climb', series(60, (m) => 60 + m / 3, 4)],
     [
       'a disk that fills again after it was cleaned up',

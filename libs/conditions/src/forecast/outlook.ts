@@ -30,11 +30,23 @@ export function outlookOf(points: Point[], question: Question): Outlook {
   if (points.length < 4 || covered < question.windowMs / 2) {
     return { kind: 'too_new', value: newest.value, slope: 0, leftMs: Infinity };
   }
-  // The side that it came from tells the direction. A fall is then judged as the climb of its mirror image.
-  const sign = (points.find(({ value }) => value !== question.limit)?.value ?? 0) > question.limit ? -1 : 1;
+  // A fall is judged as the climb of its mirror image.
+  const sign = directionOf(points, question.limit);
   const mirrored = points.map(({ at, value }) => ({ at: at - newest.at, value: sign * value }));
   const { slope, ...outlook } = judgeClimb(mirrored, { ...question, limit: sign * question.limit });
   return { ...outlook, value: newest.value, slope: sign * slope };
+}
+
+/**
+ * 1 if the limit is to be reached from below, -1 if from above. The side that it came from tells, unless it has since
+ * gone further out on the other side and is on its way back, as a disk that was emptied and fills again.
+ */
+function directionOf(points: Point[], limit: number): number {
+  const gaps = points.map(({ value }) => limit - value);
+  const origin = Math.sign(gaps.find(Boolean) ?? 1);
+  const reach = (side: number): number => Math.max(...gaps.map((gap) => side * gap));
+  const across = -origin * gaps.at(-1)!;
+  return across > 0 && reach(-origin) > reach(origin) && across < 0.9 * reach(-origin) ? -origin : origin;
 }
 
 type Climb = Omit<Outlook, 'value'>;

@@ -53,7 +53,8 @@ export async function explainSeries(check: Check, inquiry: Inquiry): Promise<Ser
     const { outcome, reason } = decide({ rule, state, observation, now, mute, hold });
     const standing = mute && reading.holds && outcome !== 'retired' ? 'muted' : STANDINGS[outcome];
     const sentences = [lead(check, outcome, reading), reading.why, reason, outcome !== 'retired' && describeMute(mute)];
-    if (outcome === 'fire') sentences.push('It fires with its next event.');
+    if (outcome === 'fire')
+      sentences.push(observation.fresh ? 'It fires with its next event.' : 'It is about to fire.');
     if (outcome === 'no_data' && state.episode)
       sentences.push('It has fired, and stays open until a reading clears it.');
     explained.push(viewOf(state, standing, reading.value, sentences));

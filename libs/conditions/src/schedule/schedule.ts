@@ -1,4 +1,4 @@
-import { cutText, durationMs, type ScheduleCondition, type StoredEvent } from '#libs/contracts';
+import { cutText, durationMs, RICH_SUMMARY, type ScheduleCondition, type StoredEvent } from '#libs/contracts';
 import { fieldSql, formatAgo, quote, quoteName, SqlParams } from '#libs/evidence';
 import type { Series, Sql } from '#libs/store';
 import type { Reading } from '../decision/reading.js';
@@ -35,7 +35,8 @@ export class Schedule {
   }
 
   async read(sql: Sql, now: number): Promise<Reading> {
-    const { every, summary_by = [], summary: options = {} } = this.condition;
+    const { every, summary_by = [], summary: asked = {} } = this.condition;
+    const options = asked === 'rich' ? RICH_SUMMARY : asked;
     const { entityLabel, rule } = this;
     const interval = { input: rule.input, since: now - this.everyMs, lengthMs: this.everyMs };
     const labels = summary_by.length > 0 ? summary_by : [entityLabel];

@@ -108,6 +108,7 @@ export function spanEventsSql(input: Input, spans: Span[], params: SqlParams, ne
   return `${table} cross join unnest(${sources}) as watched cross join lateral (
     select ${COLUMNS} from events
     where source = watched and ${byEntitySql('span.entity')} and ${belongs} and ${receivedSql(spans, params)}
+      and ingested_at >= span.since - interval '${MAX_CLOCK_LEAD} ms'
       and ${endsLongAgo ? 'at <= span.until' : 'least(at, span.until) = at'}
     ${newestThat ? 'order by at desc limit 1' : 'offset 0'}
   ) as event`;

@@ -11,20 +11,22 @@ function labelList(most: number): z.ZodType<string[]> {
   return z.preprocess(asList, z.array(fieldNameSchema).max(most));
 }
 
-const summarySchema = z.strictObject(
-  {
-    by_entity: z.boolean().optional().describe('Adds a table of the entities that changed most.'),
-    baseline: z.int().min(0).max(48).optional().describe('Compares with the average of this many earlier intervals.'),
-    min_count: z.int().min(0).max(100_000).optional().describe('Leaves out rows with fewer events.'),
-    numbers: labelList(5).optional().describe('Number labels whose average and maximum are compared.'),
-    examples: z.int().min(0).max(5).optional().describe('Lines shown for each value that rose.'),
-    findings: durationSchema.optional().describe('Lists the findings of this much time.'),
-  },
-  { error: (issue) => (issue.code === 'invalid_type' ? 'must be "rich" or a map of options' : undefined) },
-);
+const summarySchema = z.strictObject({
+  by_entity: z.boolean().optional().describe('Adds a table of the entities that changed most.'),
+  baseline: z.int().min(0).max(48).optional().describe('Compares with the average of this many earlier intervals.'),
+  min_count: z.int().min(0).max(100_000).optional().describe('Leaves out rows with fewer events.'),
+  numbers: labelList(5).optional().describe('Number labels whose average and maximum are compared.'),
+  examples: z.int().min(0).max(5).optional().describe('Lines shown for each value that rose.'),
+  findings: durationSchema.optional().describe('Lists the findings of this much time.'),
+});
 export type SummaryOptions = z.infer<typeof summarySchema>;
 
-const RICH: SummaryOptions = { by_entity: true, baseline: 6, min_count: 5, examples: 2, findings: '6h' };
+export const RICH_SUMMARY: SummaryOptions = { by_entity: true, baseline: 6, min_count: 5, examples: 2, findings: '6h' };
+
+function summaryFault({ input }: { input?: unknown }): string {
+  const [issue] = summarySchema.safeParse(input).error?.issues ?? [];
+  return issue?.path.length ? `${issue.path.join('.')}: ${issue.message}` : 'must be "rich" or a map of options';
+}
 
 const fields = {
   aggregate: z
@@ -56,7 +58,10 @@ const fields = {
   every: durationAtLeast('60s').describe('Schedule: the interval.'),
   summary_by: labelList(5).describe('Schedule: labels that each get a table. Default: the entity.'),
   summary: z
-    .preprocess((value) => (lowerCased(value) === 'rich' ? RICH : withoutBlanks(value)), summarySchema)
+    .preprocess(
+      (value) => withoutBlanks(lowerCased(value)),
+      z.union([summarySchema, z.literal('rich')], { error: summaryFault }),
+    )
     .describe('Schedule: "rich", or a map of the parts to add.'),
 };
 const everyKey = z.strictObject(fields).partial();

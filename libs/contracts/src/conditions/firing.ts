@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { timeSchema } from '../basics/index.js';
+import { listQuerySchema, timeSchema } from '../basics/index.js';
 
 export const firingKindSchema = z.enum(['threshold', 'absence', 'missed', 'forecast', 'schedule', 'stale_source']);
 export type FiringKind = z.infer<typeof firingKindSchema>;
@@ -32,3 +32,8 @@ export const firingSchema = z
   })
   .meta({ id: 'Firing' });
 export type FiringView = z.infer<typeof firingSchema>;
+
+export const firingQuerySchema = listQuerySchema.extend({
+  open: z.stringbool().optional().describe('True: only those whose condition has not cleared.'),
+});
+export type FiringQuery = z.infer<typeof firingQuerySchema>;

@@ -44,6 +44,8 @@ test.each([
   [{ forecast: 'used', within: '4h' }, /^condition.reaches: is required/],
   [{ every: '30s' }, /^condition.every: must be at least 60s/],
   [{ every: '5m', summary: 'full' }, /^condition.summary: must be "rich"/],
+  [{ every: '5m', summary: { baseline: 'many' } }, /^condition.summary.*baseline: .*number/],
+  [{ every: '5m', summary: { examples: 9 } }, /^condition.summary.*examples: .*5/],
   [{}, /^condition: needs one of aggregate .*every/],
 ])('%j is refused by its field', (condition, message) => {
   expect(faults({ condition })).toEqual([expect.stringMatching(message)]);

@@ -3,8 +3,8 @@ import {
   type Caller,
   firingSchema,
   type FiringView,
-  type ListQuery,
-  listQuerySchema,
+  type FiringQuery,
+  firingQuerySchema,
   type Page,
   pageOf,
 } from '#libs/contracts';
@@ -18,7 +18,10 @@ export class FiringsController {
   @Get()
   @Access('read', { projectKeys: true })
   @Answers(pageOf(firingSchema), 'Firings, newest first')
-  list(@Query({ schema: listQuerySchema }) query: ListQuery, @CallerOf() caller: Caller): Promise<Page<FiringView>> {
+  list(
+    @Query({ schema: firingQuerySchema }) query: FiringQuery,
+    @CallerOf() caller: Caller,
+  ): Promise<Page<FiringView>> {
     return this.firings.list(query, caller);
   }
 

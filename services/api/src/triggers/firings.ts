@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { In } from 'typeorm';
+import { In, IsNull, Not } from 'typeorm';
 import {
   agentsWokenBy,
   type Caller,
   cleanText,
+  type FiringKind,
   type FiringView,
-  type ListQuery,
+  type FiringQuery,
   type Page,
   Problem,
 } from '#libs/contracts';
@@ -24,7 +25,7 @@ export class Firings {
   ) {}
 
   /** `agent` stands for the triggers that wake it. */
-  async list({ agent, trigger, key, project, ...page }: ListQuery, caller: Caller): Promise<Page<FiringView>> {
+  async list({ agent, trigger, key, project, open, ...page }: FiringQuery, caller: Caller): Promise<Page<FiringView>> {
     const catalog = this.catalog.current;
     const wakes = (name: string): boolean => agentsWokenBy(catalog, name).some((woken) => woken.agent.name === agent);
     const asked = trigger ? [cleanText(trigger)] : undefined;
@@ -33,6 +34,7 @@ export class Firings {
       trigger: triggers && In(triggers),
       key: key ? cleanText(key) : undefined,
       project: projectFor(catalog, caller, project),
+      ...(open && { cleared_at: IsNull(), kind: Not<FiringKind>('schedule') }),
     };
     const { items, next } = await findPage(this.database, Firing, filters, page);
     return { items: items.map(firingView), next };

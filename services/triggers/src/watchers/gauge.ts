@@ -101,5 +101,5 @@ export class Gauge {
 /** Covers the window, a late event and a fast clock. Rounding up lets windows of about one length share. */
 function spanFor({ windowMs }: Threshold): number {
   const unit = 20 * MINUTE;
-  return unit * 4 ** Math.max(0, Math.ceil(Math.log2((windowMs + LATENESS + MAX_CLOCK_LEAD) / unit) / 2));
+  return unit * 2 ** Math.max(0, Math.ceil(Math.log2((windowMs + LATENESS + MAX_CLOCK_LEAD) / unit)));
 }

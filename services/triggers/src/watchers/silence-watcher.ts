@@ -105,7 +105,8 @@ export class SilenceWatcher implements Watcher {
     const newPeriod = Math.floor(heard / STORE_EVERY) > Math.floor(heardAt / STORE_EVERY);
     if (!known) this.admit(state);
     else if (failed || failedAt || newPeriod || commit.at - stamp > LATENESS) ledger.save(state);
-    if (known && heardAt === 0) ledger.reminders.by(state, this.silence.deadline(state));
+    // It may have had no deadline left, as when it was retired.
+    ledger.reminders.by(state, this.silence.deadline(state));
     return state;
   }
 
