@@ -61,8 +61,20 @@ export type Deletion = z.infer<typeof deletionSchema>;
 export const savedSchema = okSchema.extend({ project: projectId });
 export type Saved = z.infer<typeof savedSchema>;
 
+const text = z.string().optional();
+const maskedTargetSchema = z
+  .object({
+    to: z.enum(['slack', 'pagerduty', 'webhook']),
+    channel: text,
+    url: text,
+    token: text,
+    routing_key: text,
+    severity: z.enum(['critical', 'error', 'warning', 'info']).optional(),
+  })
+  .describe('Its secrets are masked.');
+
 export const triggerViewSchema = z
-  .object({ ...triggerSchema.shape, ...placed, ...stamps, key_field: z.string() })
+  .object({ ...triggerSchema.shape, ...placed, ...stamps, key_field: z.string(), notify: z.array(maskedTargetSchema) })
   .meta({ id: 'Trigger' });
 export type TriggerView = z.infer<typeof triggerViewSchema>;
 

@@ -25,6 +25,7 @@ export interface CatalogChange {
 /** `revision` is the transaction that last wrote the row. */
 type Row = Omit<CatalogEntry, 'spec'> & { version: number; revision: string; spec: string };
 
+type Plan = (catalog: Catalog, tx: Transaction) => CatalogChange[] | Promise<CatalogChange[]>;
 type CommitHook = (tx: Transaction, changes: CatalogChange[], before: Catalog) => Promise<void>;
 
 const log = new Logger('catalog');
@@ -35,6 +36,7 @@ export class CatalogStore implements OnModuleInit {
   private catalog: Catalog = emptyCatalog(-1);
   private readonly listeners = new Set<(catalog: Catalog) => void>();
   private readonly revisions = new WeakMap<object, string>();
+  private editing: Promise<void> = Promise.resolve();
   private readonly hooks: CommitHook[] = [];
 
   constructor(
@@ -81,17 +83,11 @@ export class CatalogStore implements OnModuleInit {
   }
 
   /** `plan` sees the latest catalog, and no other edit runs until its changes are committed, whole or not at all. */
-  async edit(
-    plan: (catalog: Catalog, tx: Transaction) => CatalogChange[] | Promise<CatalogChange[]>,
-  ): Promise<Catalog> {
-    await this.database.transaction(async (tx) => {
-      await tx.query('select from instance for update');
-      const catalog = await this.fresh(tx);
-      const changes = (await plan(catalog, tx)).filter((change) => differs(catalog, change));
-      if (changes.length === 0) return;
-      await this.write(tx, changes);
-      for (const hook of this.hooks) await hook(tx, changes, catalog);
-    });
+  async edit(plan: Plan): Promise<Catalog> {
+    // Edits wait their turn here and not on the row lock, where each would hold one of the connections that ingest needs.
+    const turn = this.editing.then(() => this.database.transaction((tx) => this.apply(tx, plan)));
+    this.editing = turn.catch(() => undefined);
+    await turn;
     return this.fresh();
   }
 
@@ -103,6 +99,15 @@ export class CatalogStore implements OnModuleInit {
     return this.edit(({ sources }) =>
       sources.has(spec.name) ? [] : [{ section: 'sources', name: spec.name, spec, secretPaths: [['ingest_key']] }],
     );
+  }
+
+  private async apply(tx: Transaction, plan: Plan): Promise<void> {
+    await tx.query('select from instance for update');
+    const catalog = await this.fresh(tx);
+    const changes = (await plan(catalog, tx)).filter((change) => differs(catalog, change));
+    if (changes.length === 0) return;
+    await this.write(tx, changes);
+    for (const hook of this.hooks) await hook(tx, changes, catalog);
   }
 
   private async write(tx: Transaction, changes: CatalogChange[]): Promise<void> {
