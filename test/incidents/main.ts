@@ -1,5 +1,5 @@
 // How often is an incident's cause in the brief, and how often in the 12 newest lines?
-//   npm run build && npx tsx test/incidents/main.ts [--incidents 110] [--lines 30000] [--seed 0]
+//   npm run build && npx tsx test/incidents/main.ts [--incidents 110] [--lines 20000] [--seed 0]
 import { parseArgs } from 'node:util';
 import { startPostgres } from '../support/global-postgres.js';
 import { Instance } from '../support/up-process.js';
@@ -9,7 +9,7 @@ import { runTrial } from './trial.js';
 const { values } = parseArgs({
   options: {
     incidents: { type: 'string', default: '110' },
-    lines: { type: 'string', default: '30000' },
+    lines: { type: 'string', default: '20000' },
     seed: { type: 'string', default: '0' },
   },
 });

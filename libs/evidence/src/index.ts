@@ -3,7 +3,7 @@ export * from './counts/rollup.js';
 export * from './evidence.js';
 export * from './evidence.module.js';
 export * from './explore/charts.js';
-export { EntityDirectory } from './explore/entity-directory.js';
+export * from './explore/entity-directory.js';
 export * from './explore/event-browser.js';
 export { groupBy } from './lists.js';
 export { CHANGE_TYPES } from './read/changes.js';

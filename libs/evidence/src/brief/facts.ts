@@ -1,11 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { type BriefEvent, DAY, type EvidenceScope, type SourceStatus } from '#libs/contracts';
+import { type BriefEvent, DAY, type EventView, type EvidenceScope, SECOND, type SourceStatus } from '#libs/contracts';
 import { EvidenceReader, SourceHealthStore } from '#libs/store';
 import { type Survey, survey } from '../counts/survey.js';
 import { changesIn } from '../read/changes.js';
 import { firingAlerts } from '../read/firing-alerts.js';
 import { type History, historyOf, runbooksOf } from '../read/history.js';
-import { type EventRow, newestSignals } from '../read/newest-events.js';
+import { newestSignals } from '../read/newest-events.js';
 import { type Window, windowOf } from '../selection/period.js';
 import { blindSpots } from '../selection/scope.js';
 import { entityOf, keyLabelOf, type Selection } from '../selection/selection.js';
@@ -19,14 +20,14 @@ export interface Facts extends Survey {
   subject: BriefSubject;
   selection: Selection;
   window: Window;
-  alerts: EventRow[];
-  changes: EventRow[];
-  /** Every entity, this one included. */
-  suspects: RankedSuspect[];
+  alerts: EventView[];
+  changes: EventView[];
+  /** Every entity, this one included. Unset if ranking them took too long. */
+  suspects?: RankedSuspect[];
   history: History;
   runbooks: BriefEvent[];
   /** Oldest first. */
-  latest: EventRow[];
+  latest: EventView[];
   /** The sources that are failing, lagging or silent. */
   blind: Map<string, SourceStatus>;
 }
@@ -34,6 +35,9 @@ export interface Facts extends Survey {
 export const LIMITS = { alerts: 50, changes: 25, latest: 40 };
 /** What a job said last matters most when it has gone quiet, be it a monthly one. */
 const LAST_WORDS = 45 * DAY;
+
+/** The rest of the system may be far larger than the entity, whose own evidence must not wait for it. */
+const SUSPECTS_PATIENCE = 10 * SECOND;
 
 @Injectable()
 export class FactFinder {
@@ -59,7 +63,10 @@ export class FactFinder {
       historyOf(reader, selection, until),
       this.latest(selection, window, subject),
       this.health.statusOf(visible.catalog),
-      this.suspects.rank(visible, { ...subject, by: peersLabel(selection), since: subject.firing?.signal_at }),
+      Promise.race([
+        this.suspects.rank(visible, { ...subject, by: peersLabel(selection), since: subject.firing?.signal_at }),
+        sleep(SUSPECTS_PATIENCE, undefined, { ref: false }),
+      ]),
     ]);
     const own = { ...subject.firing?.labels, ...subject.firing?.series, ...selection.selector };
     const labelSets = [own, ...alerts.map(({ labels, type }) => ({ ...own, ...labels, alertname: type }))];
@@ -68,7 +75,7 @@ export class FactFinder {
     return { ...surveyed, subject, selection, window, alerts, changes, suspects, history, runbooks, latest, blind };
   }
 
-  private async latest({ lanes }: Selection, window: Window, subject: BriefSubject): Promise<EventRow[]> {
+  private async latest({ lanes }: Selection, window: Window, subject: BriefSubject): Promise<EventView[]> {
     const search = { period: window, limit: LIMITS.latest, uncounted: true };
     if (!isAboutSilence(subject)) {
       const { events } = await newestSignals(this.reader, lanes, search);

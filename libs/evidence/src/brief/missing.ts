@@ -31,6 +31,7 @@ export function gapsOf(facts: Facts): string[] {
     counts.length > 0 &&
       counts.every(({ before }) => before === 0) &&
       'The window before holds nothing, so every line counts as new.',
+    !facts.suspects && 'Ranking the suspects took too long, so none are listed.',
     patternsLeftOut > 0 && `${plural(patternsLeftOut, 'further pattern')} went unread: the lines are too varied.`,
   ];
   return gaps.filter((gap) => gap !== false);

@@ -1,11 +1,20 @@
-import { type BriefEvent, cutText, type Pattern, plural, type Shown } from '#libs/contracts';
+import {
+  type BriefEvent,
+  cutText,
+  type EventView,
+  type HistoryEntry,
+  type Pattern,
+  plural,
+  type Shown,
+} from '#libs/contracts';
 import { groupBy, shareFairly } from '../lists.js';
-import { growthOf } from '../numbers/growth.js';
-import { movesOf } from '../numbers/moves.js';
+import { type Growth, growthOf } from '../numbers/growth.js';
+import { type Move, movesOf } from '../numbers/moves.js';
 import { mostTellingFirst } from '../patterns/patterns.js';
 import { gravityOf } from '../patterns/severity.js';
 import { isChange } from '../read/changes.js';
 import { entityOf } from '../selection/selection.js';
+import type { RankedSuspect } from '../suspects/ranking.js';
 import { cited, type Part, plain } from '../text/budget.js';
 import { formatLabels } from '../text/format.js';
 import { Lines, suspectLine } from '../text/lines.js';
@@ -21,6 +30,21 @@ export interface Section<Fact = unknown> extends Part {
   total: number;
 }
 
+type BriefSuspect = RankedSuspect & { linked: boolean; upstream: boolean };
+type RunbookPage = BriefEvent & { page: string };
+
+export type Sections = Record<'alerts' | 'changes' | 'latest', Section<EventView>> &
+  Record<'fresh' | 'surging' | 'gone' | 'steady', Section<Pattern>> & {
+    why: Section<string>;
+    numbers: Section<Move>;
+    growth: Section<Growth>;
+    suspects: Section<BriefSuspect>;
+    history: Section<HistoryEntry>;
+    runbooks: Section<RunbookPage>;
+  };
+
+/** With no known link to the entity, a suspect needs this score to be worth a reader's time. */
+const NOTABLE_SCORE = 0.3;
 const NOTE_LENGTH = { newest: 4000, older: 700 };
 const NOTES_SHOWN_WHOLE = 3;
 const RUNBOOK_PIECE = 2000;
@@ -38,8 +62,7 @@ function section<Fact>(
 }
 
 /** In the order in which they are read. The weights let the rare and the new win over the loud. */
-// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- each section has its own type of fact
-export function sectionsOf(facts: Facts) {
+export function sectionsOf(facts: Facts): Sections {
   const write = new Lines(facts.window.now);
   const patterns = patternsByChange(facts);
   const patternLine = (pattern: Pattern): Shown => write.pattern(pattern);
@@ -148,10 +171,7 @@ function patternsByChange({ patterns, alerts, blind }: Facts): Record<Pattern['c
   };
 }
 
-function suspectsOf({
-  suspects,
-  selection,
-}: Facts): (Facts['suspects'][number] & { linked: boolean; upstream: boolean })[] {
+function suspectsOf({ suspects = [], selection }: Facts): BriefSuspect[] {
   const entity = entityOf(selection.selector);
   const own = suspects.find(({ value }) => value === entity)?.score ?? 0;
   return suspects
@@ -160,11 +180,12 @@ function suspectsOf({
       const linked = entity !== undefined && suspect.dependants.has(entity);
       return { ...suspect, linked, upstream: linked && suspect.score > own };
     })
+    .filter(({ linked, score }) => linked || score >= NOTABLE_SCORE)
     .sort((a, b) => Number(b.linked) - Number(a.linked));
 }
 
 /** A runbook is shown whole where it fits. In pages, a long one loses its end and not its place. */
-function runbookPages(runbooks: BriefEvent[]): (BriefEvent & { page: string })[] {
+function runbookPages(runbooks: BriefEvent[]): RunbookPage[] {
   const page = new RegExp(
     String.raw`[^]{1,${RUNBOOK_PIECE}}$|[^]{${RUNBOOK_PIECE / 2},${RUNBOOK_PIECE}}\n|[^]{1,${RUNBOOK_PIECE}}(?:\s|(?=[^]))`,
     'gu',

@@ -34,7 +34,7 @@ export function countsSql(events: string, entity: string, slot: string, sampleSi
         count(*), min(at) as first_at, max(at) as last_at, min(id) as first_id, max(id) as last_id,
         array_agg(id) as ids
       from ${events} group by 1, 2, 3, 4, 5, 6
-    ) as counted`;
+    ) as counted offset 0`;
 }
 
 /**

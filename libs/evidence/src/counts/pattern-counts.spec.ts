@@ -20,7 +20,7 @@ const word = (number) =>
 
 test('counts are exact whatever the rollup has reached, and wherever the windows cut a minute', async () => {
   const commit = fc.record({
-    size: fc.constantFrom(1, 5, 40, 90),
+    size: fc.constantFrom(1, 5, 70, 150),
     from: fc.integer({ min: 0, max: 400 }),
     spread: fc.constantFrom(0, 20, 200),
     rollUp: fc.constantFrom(undefined, 1, 1000),
@@ -84,8 +84,8 @@ test.each([
 
 test('counts follow retention and a purged source, and the directory outlives retention', async () => {
   await scene.store([
-    ...times(50, () => line('aged', 'tick', 120)),
-    ...times(50, () => line('aged', 'tick', 1, { source: 'metrics' })),
+    ...times(70, () => line('aged', 'tick', 120)),
+    ...times(70, () => line('aged', 'tick', 1, { source: 'metrics' })),
   ]);
   await scene.rollUp();
   await scene.get(EvidenceRollup).expire(HOUR);

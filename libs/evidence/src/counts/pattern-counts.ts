@@ -72,7 +72,8 @@ function statement(whole: Lane[], others: string, window: Window, by: string | u
   const entity = by === undefined ? `''` : 'key';
   const labelled = by === undefined ? `''` : fieldSql(by, params);
   const wanted = (at: string): string => `(${at} >= ${before} or kind = 'metric')`;
-  const counted = (events: string, name: string): string => countsSql(events, name, `at >= ${since}`, SAMPLES.most);
+  const counted = (events: string, name: string): string =>
+    `(${countsSql(events, name, `at >= ${since}`, SAMPLES.most)})`;
   // A rare pattern needs little of the sample, so it counts as a fraction of one.
   const sharers = `sum(least(now + before, ${SAMPLES.rare})) / ${SAMPLES.rare}`;
   const sampleSize = `(select least(${SAMPLES.most}, ceil(${SAMPLES.total / 2} / (${sharers})))::bigint from patterns)`;

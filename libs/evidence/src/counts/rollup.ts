@@ -8,7 +8,7 @@ export const ROLLUP_INTERVAL_MS = 5 * SECOND;
 
 const BATCH_EVENTS = 250_000;
 /** An entity is busy if it has this many events of a batch, and this share. A quieter one is cheap to read as it is. */
-const BUSY = { events: 30, share: 1 / 500 };
+const BUSY = { events: 60, share: 1 / 500 };
 const SAMPLE_SIZE = 12;
 /** With more entities than this in a batch, a last-seen time is written only once it has moved by a minute. */
 const EXACTLY_SEEN = 5000;

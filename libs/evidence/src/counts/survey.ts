@@ -1,7 +1,7 @@
+import type { EventView } from '#libs/contracts';
 import type { EvidenceReader } from '#libs/store';
 import { type Reading, readingsOf, sampleOf } from '../numbers/readings.js';
 import { type EntityPattern, mergePatterns } from '../patterns/patterns.js';
-import type { EventRow } from '../read/newest-events.js';
 import { receivedSinceSql, type Window } from '../selection/period.js';
 import type { Lane } from '../selection/selection.js';
 import { SqlParams } from '../selection/sql-params.js';
@@ -38,7 +38,7 @@ export async function survey(reader: EvidenceReader, lanes: Lane[], window: Wind
 }
 
 /** Before templates are made of them: a secret is not recognised once a part of it has become `*`. */
-function masked(events: Map<number, EventRow>): Map<number, EventRow> {
+function masked(events: Map<number, EventView>): Map<number, EventView> {
   return new Map([...events].map(([id, event]) => [id, { ...event, text: maskSecrets(event.text) }]));
 }
 
@@ -47,10 +47,10 @@ async function eventsById(
   ids: number[],
   window: Window,
   text: string,
-): Promise<Map<number, EventRow>> {
+): Promise<Map<number, EventView>> {
   if (ids.length === 0) return new Map();
   const params = new SqlParams();
-  const events = await reader.query<EventRow>(
+  const events = await reader.query<EventView>(
     `select id, at, source, kind, key, type, ${text} as text, labels, numbers from signals
      where id = any(${params.add(ids, 'bigint[]')}) and ${receivedSinceSql(window.historySince, params)}`,
     params.values,

@@ -18,7 +18,7 @@ interface Sighting {
 }
 
 /** The newest commits that the rollup has not reached, so that an entity is listed as soon as it sends. */
-export const NEWEST_COMMITS = '(select * from rollup_backlog order by first_id desc limit 100)';
+const NEWEST_COMMITS = '(select * from rollup_backlog order by first_id desc limit 100)';
 const SOURCES_AN_ENTITY = 10;
 
 @Injectable()

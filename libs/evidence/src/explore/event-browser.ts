@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
   type EventDetail,
+  type EventView,
   type EvidenceScope,
   type ExploreRequest,
   type Patterns,
@@ -11,7 +12,7 @@ import {
 import { EvidenceReader } from '#libs/store';
 import { survey } from '../counts/survey.js';
 import { mostTellingFirst, publicPattern } from '../patterns/patterns.js';
-import { EVENT_COLUMNS, type EventRow } from '../read/newest-events.js';
+import { EVENT_COLUMNS } from '../read/newest-events.js';
 import { containsSql } from '../selection/filter-sql.js';
 import { keptSql, keptVisibleSql } from '../selection/kept-sql.js';
 import { windowOf } from '../selection/period.js';
@@ -48,7 +49,7 @@ export class EventBrowser {
     );
     const kept = `(select ${EVENT_COLUMNS} from ${keptSql(selection, params)}
       where at < ${params.add(window.until, 'timestamptz')} and ${page} ${newest})`;
-    const rows = await this.reader.query<EventRow>(
+    const rows = await this.reader.query<EventView>(
       `select * from (${[...branches, kept].join(' union all ')}) as events ${newest}`,
       params.values,
     );

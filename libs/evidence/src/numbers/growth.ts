@@ -1,11 +1,11 @@
+import type { EventView } from '#libs/contracts';
 import { groupBy, sumOf } from '../lists.js';
-import type { EventRow } from '../read/newest-events.js';
 import type { Reading } from './readings.js';
 
 export interface Growth {
   directory: string;
   /** The latest report of it. */
-  event: EventRow;
+  event: EventView;
 }
 
 /**

@@ -1,6 +1,5 @@
-import type { MovedNumber } from '#libs/contracts';
+import type { EventView, MovedNumber } from '#libs/contracts';
 import { groupBy, shareFairly } from '../lists.js';
-import type { EventRow } from '../read/newest-events.js';
 import { formatLabels, formatNumber } from '../text/format.js';
 import { quote, quoteName } from '../text/quote.js';
 import type { Reading } from './readings.js';
@@ -8,7 +7,7 @@ import { ratesOf, relativeChange, shiftOf } from './shift.js';
 
 export interface Move extends MovedNumber {
   entity: string;
-  example: EventRow;
+  example: EventView;
 }
 
 const COUNTER = /_(?:total|count|sum|bucket)$/;

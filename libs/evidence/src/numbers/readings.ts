@@ -1,5 +1,5 @@
+import type { EventView } from '#libs/contracts';
 import type { PatternCount } from '../counts/pattern-counts.js';
-import type { EventRow } from '../read/newest-events.js';
 
 /** One value of one number, from a sampled event. */
 export interface Reading {
@@ -12,7 +12,7 @@ export interface Reading {
   recent: boolean;
   /** How many events it stands for. */
   weight: number;
-  event: EventRow;
+  event: EventView;
 }
 
 type Named = Pick<Reading, 'name' | 'place' | 'value'>;
@@ -26,7 +26,7 @@ export function sampleOf({ samples_now, samples_before, kind, example_id }: Patt
   return recent && kind === 'metric' && ids.length > 0 ? [...new Set([...ids, example_id])] : ids;
 }
 
-export function readingsOf(counts: PatternCount[], events: Map<number, EventRow>): Reading[] {
+export function readingsOf(counts: PatternCount[], events: Map<number, EventView>): Reading[] {
   return counts.flatMap((count) =>
     [false, true].flatMap((recent) => {
       const sampled = sampleOf(count, recent).flatMap((id) => events.get(id) ?? []);
@@ -41,7 +41,7 @@ export function readingsOf(counts: PatternCount[], events: Map<number, EventRow>
 }
 
 /** A metric goes by its own name, any other number by its label's. */
-function labelled({ kind, type, numbers }: EventRow): Named[] {
+function labelled({ kind, type, numbers }: EventView): Named[] {
   return Object.entries(numbers ?? {}).map(([label, value]) => ({
     name: kind !== 'metric' ? label : label === 'value' ? type : `${type}.${label}`,
     value,
@@ -49,7 +49,7 @@ function labelled({ kind, type, numbers }: EventRow): Named[] {
 }
 
 /** `took 4500ms` is the same pattern as `took 12ms`, so with logs alone this is how a slowdown shows. */
-function inText({ kind, text, numbers }: EventRow, pattern: number): Named[] {
+function inText({ kind, text, numbers }: EventView, pattern: number): Named[] {
   if (kind !== 'log') return [];
   const known = Object.values(numbers ?? {});
   return [...text.matchAll(MEASUREMENT)]

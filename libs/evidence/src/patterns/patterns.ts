@@ -1,8 +1,7 @@
-import type { EventKind, Pattern } from '#libs/contracts';
+import type { EventKind, EventView, Pattern } from '#libs/contracts';
 import { isFolded } from '../counts/count-sql.js';
 import type { PatternCount } from '../counts/pattern-counts.js';
 import { groupBy, shareFairly, sumOf } from '../lists.js';
-import type { EventRow } from '../read/newest-events.js';
 import type { Window } from '../selection/period.js';
 import { briefEvent } from '../text/brief-event.js';
 
@@ -16,10 +15,10 @@ export interface EntityPattern extends Pattern {
   ids: number[];
   /** Its first time in either window. */
   earliest_at: Date;
-  example: EventRow;
+  example: EventView;
 }
 
-type Row = PatternCount & { example: EventRow; level: Level };
+type Row = PatternCount & { example: EventView; level: Level };
 
 const UNGROUPED = '(lines too varied to group)';
 /** A line has stopped once this many of it, at its old pace, have failed to come. */
@@ -28,7 +27,7 @@ const MISSED_LINES = 6;
 /** Merges counted patterns that differ only in a word that varies, and says how each has changed. */
 export function mergePatterns(
   counts: PatternCount[],
-  examples: Map<number, EventRow>,
+  examples: Map<number, EventView>,
   window: Window,
 ): EntityPattern[] {
   const rows = counts.flatMap((count): Row[] => {

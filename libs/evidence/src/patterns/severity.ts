@@ -13,6 +13,9 @@ const SAYS_WARN = /\bWARN(?:ING)?\b|(?:level|severity)"?[=:] ?"?warn/;
 const TROUBLE =
   /(?:exception|error)s?\b|\b(?:fail\w{0,5}|fatal|panic\w{0,4}|crash\w{0,20}|refused|denied|rejected|unable|cannot|can't|could not|couldn't|timeout|timed out|deadlock\w{0,2}|deadline|unreachable|unavailable|unhealthy|invalid|corrupt\w{0,3}|expired|exceeded|exhausted|killed|oom\w{0,8}|out of|no space|full|lost|abort\w{0,3}|broken|dropp\w{0,3}|skipp\w{0,3}|disabled|missing|not found|no such|null|undefined|nan|down|stuck|stalled|evict\w{0,3}|throttl\w{0,3}|degraded|unauthori[sz]ed|forbidden|read-?only|segfault)\b/i;
 
+/** In a template, where a number that is not a status has become `*`. */
+const SERVER_ERROR = /\b50\d\b/;
+
 /** The `level` label decides. A source that has none is judged by what its lines say. */
 export function levelOf(label: string | null | undefined, text: string): Level {
   const level = label?.toLowerCase();
@@ -32,5 +35,5 @@ export function speaksOfTrouble(text: string): boolean {
 /** From 0 for an ordinary line to 3 for an error. */
 export function gravityOf({ level, template }: Pick<Pattern, 'level' | 'template'>): number {
   if (level === 'error') return 3;
-  return Number(level === 'warn') + Number(speaksOfTrouble(template));
+  return Number(level === 'warn') + Number(speaksOfTrouble(template) || SERVER_ERROR.test(template));
 }

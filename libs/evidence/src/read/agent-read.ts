@@ -1,5 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { type EvidenceScope, KEPT_KINDS, plural, READ_LIMIT, type ReadTool, type Shown } from '#libs/contracts';
+import {
+  type EventView,
+  type EvidenceScope,
+  KEPT_KINDS,
+  plural,
+  READ_LIMIT,
+  type ReadTool,
+  type Shown,
+} from '#libs/contracts';
 import { EvidenceReader } from '#libs/store';
 import { survey } from '../counts/survey.js';
 import { groupBy, shareFairly, sumOf } from '../lists.js';
@@ -12,7 +20,7 @@ import { fit, type Part, plain, render } from '../text/budget.js';
 import { formatLabels, formatTime } from '../text/format.js';
 import { Lines } from '../text/lines.js';
 import { quote, QUOTING_NOTE } from '../text/quote.js';
-import { type EventRow, newestEvents } from './newest-events.js';
+import { newestEvents } from './newest-events.js';
 import { NO_EVENTS } from './timeline.js';
 
 /** Room for the lines. Every result stays in the conversation, so it is well below a brief's. */
@@ -36,7 +44,7 @@ export class AgentRead {
     const write = new Lines(window.now);
     // A close look at a few events shows them whole, stack traces included.
     const limit = Math.min(LINE.most, Math.max(LINE.least, Math.floor(ROOM / 2 / events.length)));
-    const line = (event: EventRow): Shown => write.event(event, { ...event.labels, ...textsOf(event.numbers) }, limit);
+    const line = (event: EventView): Shown => write.event(event, { ...event.labels, ...textsOf(event.numbers) }, limit);
     const narrowed = contains ? `, containing ${quote(contains)}` : '';
     const title = `read ${formatLabels(selector)}: the ${request.window} up to ${formatTime(window.now)}${narrowed}`;
     const all: Part = { lines: events.length > 0 ? events.map(line) : [plain(NO_EVENTS)], weight: 1 };
@@ -52,8 +60,8 @@ export class AgentRead {
   private async folded(
     lanes: Lane[],
     window: Window,
-    events: EventRow[],
-    line: (event: EventRow) => Shown,
+    events: EventView[],
+    line: (event: EventView) => Shown,
   ): Promise<Shown> {
     const { counts, patterns, readings } = await survey(this.reader, lanes, window);
     const write = new Lines(window.now);
@@ -61,7 +69,7 @@ export class AgentRead {
     const ranked = [true, false].flatMap((steady) =>
       mostTellingFirst(present.filter(({ change }) => (change !== 'steady') === steady)),
     );
-    const isKept = ({ kind }: EventRow): boolean => KEPT_KINDS.includes(kind);
+    const isKept = ({ kind }: EventView): boolean => KEPT_KINDS.includes(kind);
     const signals = groupBy(events.filter((event) => !isKept(event)).toReversed(), ({ source }) => source);
     const parts: Part[] = [
       { heading: 'Findings, memories and runbooks:', lines: events.filter(isKept).toReversed().map(line), weight: 2 },
@@ -95,6 +103,6 @@ export class AgentRead {
   }
 }
 
-function textsOf(numbers: EventRow['numbers']): Record<string, string> {
+function textsOf(numbers: EventView['numbers']): Record<string, string> {
   return Object.fromEntries(Object.entries(numbers ?? {}).map(([name, value]) => [name, String(value)]));
 }

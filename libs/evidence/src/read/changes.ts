@@ -1,17 +1,18 @@
+import type { EventView } from '#libs/contracts';
 import type { EvidenceReader } from '#libs/store';
 import { type Period, periodSql } from '../selection/period.js';
 import { type Lane, laneSql } from '../selection/selection.js';
 import { SqlParams } from '../selection/sql-params.js';
-import { EVENT_COLUMNS, type EventRow } from './newest-events.js';
+import { EVENT_COLUMNS } from './newest-events.js';
 
 export const CHANGE_TYPES = ['deploy', 'rollout', 'commit', 'pull_request', 'config', 'flag'];
 
-export function isChange({ type }: Pick<EventRow, 'type'>): boolean {
+export function isChange({ type }: Pick<EventView, 'type'>): boolean {
   return CHANGE_TYPES.includes(type.toLowerCase());
 }
 
 /** Such as `deploy` or `config change`. */
-export function nounOf({ type }: Pick<EventRow, 'type'>): string {
+export function nounOf({ type }: Pick<EventView, 'type'>): string {
   return type
     .toLowerCase()
     .replace('_', ' ')
@@ -19,7 +20,7 @@ export function nounOf({ type }: Pick<EventRow, 'type'>): string {
 }
 
 /** A commit or a pull request may not be running yet. */
-export function isLive({ type }: Pick<EventRow, 'type'>): boolean {
+export function isLive({ type }: Pick<EventView, 'type'>): boolean {
   return !['commit', 'pull_request'].includes(type.toLowerCase());
 }
 
@@ -29,11 +30,11 @@ export async function changesIn(
   lanes: Lane[],
   period: Period,
   limit: number,
-): Promise<EventRow[]> {
+): Promise<EventView[]> {
   if (lanes.length === 0) return [];
   const params = new SqlParams();
   // The inner condition is that of the index signals_changes. `offset 0` keeps the lanes from choosing another.
-  return reader.query<EventRow>(
+  return reader.query<EventView>(
     `select ${EVENT_COLUMNS} from (
        select *, row_number() over (partition by lower(type) order by at desc, id desc) as turn from (
          select ${EVENT_COLUMNS}, ingested_at from signals

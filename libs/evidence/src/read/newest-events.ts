@@ -9,7 +9,6 @@ import { type Lane, matchSql, type Selection } from '../selection/selection.js';
 import { SqlParams } from '../selection/sql-params.js';
 
 export const EVENT_COLUMNS = 'id, at, source, kind, key, type, text, labels, numbers';
-export type EventRow = EventView;
 
 export interface Search {
   period: Period;
@@ -21,7 +20,7 @@ export interface Search {
 
 export interface Newest {
   /** Oldest first. */
-  events: EventRow[];
+  events: EventView[];
   leftOut: number;
   /** Counting stopped early, so more than `leftOut` were left out. */
   uncounted: boolean;
@@ -57,7 +56,7 @@ export function newestFirst(a: { at: Date; id: number }, b: { at: Date; id: numb
 async function newestInLane(reader: EvidenceReader, lane: Lane, search: Search): Promise<Newest> {
   const params = new SqlParams();
   const newest = newestSql(lane, search.period, textSql(search, params), search.limit, params);
-  const events = await reader.query<EventRow>(`select ${EVENT_COLUMNS} from ${newest} as newest`, params.values);
+  const events = await reader.query<EventView>(`select ${EVENT_COLUMNS} from ${newest} as newest`, params.values);
   const full = lane.sources.filter((name) => events.filter(({ source }) => source === name).length === search.limit);
   if (full.length === 0 || search.uncounted) return { events, leftOut: 0, uncounted: full.length > 0 };
   const counts = await countsOf(reader, { ...lane, sources: full }, search);
@@ -81,7 +80,7 @@ function countsOf(reader: EvidenceReader, lane: Lane, search: Search): Promise<{
 
 async function newestKept(reader: EvidenceReader, selection: Selection, search: Search): Promise<Newest> {
   const params = new SqlParams();
-  const events = await reader.query<EventRow & { matched: number }>(
+  const events = await reader.query<EventView & { matched: number }>(
     `select ${EVENT_COLUMNS}, matched from (
        select *, count(*) over () as matched, row_number() over (partition by source order by at desc, id desc) as turn
        from ${keptSql(selection, params)} where ${textSql(search, params)}

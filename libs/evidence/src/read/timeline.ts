@@ -1,12 +1,20 @@
 import { Injectable } from '@nestjs/common';
-import { type EvidenceScope, oneLine, plural, READ_LIMIT, type ReadRequest, type ReadResult } from '#libs/contracts';
+import {
+  type EventView,
+  type EvidenceScope,
+  oneLine,
+  plural,
+  READ_LIMIT,
+  type ReadRequest,
+  type ReadResult,
+} from '#libs/contracts';
 import { EvidenceReader } from '#libs/store';
 import { windowOf } from '../selection/period.js';
 import { named, Selections } from '../selection/selections.js';
 import { formatLabels } from '../text/format.js';
 import { maskJson, maskSecrets } from '../text/mask-secrets.js';
 import { linesOf } from '../text/quote.js';
-import { type EventRow, type Newest, newestEvents } from './newest-events.js';
+import { type Newest, newestEvents } from './newest-events.js';
 
 export type TimelineRequest = Pick<ReadRequest, 'selector' | 'window'> &
   Partial<Pick<ReadRequest, 'until' | 'contains' | 'limit' | 'include_payload'>> & {
@@ -61,7 +69,7 @@ function leftOutNote({ leftOut, uncounted }: Newest): string {
   return `${uncounted ? 'at least ' : ''}${plural(leftOut, 'older event')} left out`;
 }
 
-function rowOf({ id, at, source, text, labels, numbers }: EventRow, now: Date): Row {
+function rowOf({ id, at, source, text, labels, numbers }: EventView, now: Date): Row {
   const offset = `T-${Math.max(0, Math.floor((now.getTime() - at.getTime()) / 1000))}s`;
   return { id, at, offset, source, text: maskSecrets(text), labels: maskJson({ ...labels, ...numbers }) };
 }

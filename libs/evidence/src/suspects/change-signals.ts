@@ -1,6 +1,5 @@
-import { formatDuration, MINUTE, plural } from '#libs/contracts';
+import { type EventView, formatDuration, MINUTE, plural } from '#libs/contracts';
 import { isLive, nounOf } from '../read/changes.js';
-import type { EventRow } from '../read/newest-events.js';
 import { formatTime } from '../text/format.js';
 import { quote, quoteName } from '../text/quote.js';
 import { type Link, saturate, type Signal } from './signal.js';
@@ -12,7 +11,7 @@ const HALF_LIFE = 20 * MINUTE;
 const WORTH = { alone: 0.12, own: 0.85, dependant: 0.75, others: 0.9 };
 
 /** A change is suspect by the trouble that follows it: its own, its dependants', or that of many at once. */
-export function changeSignals(changes: (EventRow & { entity: string })[], trouble: Signal[], links: Link[]): Signal[] {
+export function changeSignals(changes: (EventView & { entity: string })[], trouble: Signal[], links: Link[]): Signal[] {
   const onsets = trouble.filter(({ onset, weight }) => onset && weight >= 0.1);
   return changes.map(({ entity, id, at, type, text }) => {
     const delayOf = ({ onset }: Signal): number => onset!.getTime() - at.getTime();

@@ -1,8 +1,7 @@
-import type { Shown, Suspect } from '#libs/contracts';
+import type { EventView, Shown, Suspect } from '#libs/contracts';
 import type { Survey } from '../counts/survey.js';
 import { groupBy, sumOf } from '../lists.js';
 import { movesOf } from '../numbers/moves.js';
-import type { EventRow } from '../read/newest-events.js';
 import { plain, render } from '../text/budget.js';
 import { formatTime } from '../text/format.js';
 import { suspectLine } from '../text/lines.js';
@@ -17,8 +16,8 @@ import { callsIn, type Span } from './traces.js';
 
 export interface Scene extends Survey {
   spans: { now: Span[]; before: Span[] };
-  changes: (EventRow & { entity: string })[];
-  alerts: (EventRow & { entity: string })[];
+  changes: (EventView & { entity: string })[];
+  alerts: (EventView & { entity: string })[];
   /** Sources whose silence means nothing. */
   blind: ReadonlySet<string>;
 }
@@ -27,7 +26,7 @@ export interface RankedSuspect extends Suspect {
   /** The entities that call it or name it in their errors, directly or through others. */
   dependants: Set<string>;
   /** The change that is among its reasons. */
-  change?: EventRow;
+  change?: EventView;
 }
 
 const MAX_SUSPECTS = 20;

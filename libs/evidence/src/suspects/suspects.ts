@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { HOUR, SECOND, type SuspectsRequest } from '#libs/contracts';
+import { type EventView, HOUR, SECOND, type SuspectsRequest } from '#libs/contracts';
 import { EvidenceReader, entityLabel, SourceHealthStore } from '#libs/store';
 import { survey } from '../counts/survey.js';
 import { changesIn } from '../read/changes.js';
 import { firingAlerts } from '../read/firing-alerts.js';
-import type { EventRow } from '../read/newest-events.js';
 import { windowOf } from '../selection/period.js';
 import { blindSpots, sourceNames, type Visible } from '../selection/scope.js';
 import { glance, lanesToSurvey } from './candidates.js';
@@ -55,7 +54,7 @@ export class Suspects {
     const window = windowOf(question.window, question.until);
     const { beforeSince, since, until } = window;
     const everything = [{ sources: sourceNames(visible), match: {} }];
-    const withEntity = (events: EventRow[]): (EventRow & { entity: string })[] =>
+    const withEntity = (events: EventView[]): (EventView & { entity: string })[] =>
       events.flatMap((event) => {
         const entity = by === 'key_value' ? event.key : Object.hasOwn(event.labels, by) ? event.labels[by] : undefined;
         return entity === undefined ? [] : [{ ...event, entity }];

@@ -34,6 +34,7 @@ export const evidenceMigration = sqlMigration(
     first_seen timestamptz not null,
     last_seen timestamptz not null,
     primary key (key, source)
-  ) with (fillfactor = 70);
+  );
+  create index entity_directory_by_time on entity_directory (last_seen);
   `,
 );

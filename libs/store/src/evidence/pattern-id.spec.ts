@@ -27,6 +27,7 @@ test.each([
   ['a failing status', 'GET /orders/17 200 in 9ms', 'GET /orders/17 503 in 9ms'],
   ['which failing status', 'GET /orders/17 404', 'GET /orders/17 500'],
   ['an exit code', 'worker exited with code 0', 'worker exited with code 137'],
+  ['an error code', 'query gave error ORA-01555', 'query gave error ORA-00600'],
   ['an exception', 'caught NullPointerException', 'caught IllegalStateException'],
   ['a Chinese word', '用户123登录成功', '用户123登录失败'],
   [

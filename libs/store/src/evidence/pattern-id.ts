@@ -53,6 +53,7 @@ function hashesOf(words: string): Int32Array {
 const DATE_WORDS = hashesOf('mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec');
 /** A small number after one of these is an outcome, not a measurement. */
 const CODE_WORDS = hashesOf('status status_code statuscode http_status code exit exit_code rc errno signal sqlstate');
+const [ERROR_WORD] = hashesOf('error');
 const HTTP_FAILURES = hashesOf('400 401 403 404 405 408 409 410 413 422 429 499 500 501 502 503 504 507');
 const BEFORE_CODE = ' \t=:"([';
 
@@ -86,8 +87,9 @@ export function patternId(text: string, words?: Word[]): number {
     const length = at - start;
     let masked: boolean;
     if (seen === DIGIT) masked = length > 5 || !isOutcome(text, start, hash, previous);
-    else if (length === 3 && capitals === 1) masked = (seen & DIGIT) > 0 || DATE_WORDS.includes(hash);
-    else masked = (seen & DIGIT) > 0 || (length >= 8 && looksRandom(seen, capitals, length));
+    else if (seen & DIGIT) masked = !isErrorCode(seen, length, previous);
+    else if (length === 3 && capitals === 1) masked = DATE_WORDS.includes(hash);
+    else masked = length >= 8 && looksRandom(seen, capitals, length);
     words?.push({ start, end: at, masked });
     previous = hash;
     if (masked) continue;
@@ -105,6 +107,12 @@ export function patternId(text: string, words?: Word[]): number {
 function isOutcome(text: string, start: number, hash: number, previous: number): boolean {
   if (!HTTP_FAILURES.includes(hash)) return CODE_WORDS.includes(previous);
   return start === 0 || BEFORE_CODE.includes(text[start - 1]!);
+}
+
+/** Such as the `ORA-00600` of `error ORA-00600`. */
+function isErrorCode(seen: number, length: number, previous: number): boolean {
+  const isCodeLike = (seen & ~JOINER) === (UPPER | DIGIT) && length <= 10;
+  return isCodeLike && (previous === ERROR_WORD || CODE_WORDS.includes(previous));
 }
 
 /** Hex without a digit, or letters of which about half are capitals. A name in camel case has fewer. */
