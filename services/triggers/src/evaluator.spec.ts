@@ -91,13 +91,17 @@ describe('on PostgreSQL alone', () => {
       count: (values) => values.length,
       sum: (values) => values.reduce((a, b) => a + b),
       avg: (values) => FIGURES.sum(values) / values.length,
+      max: (values) => Math.max(...values),
       min: (values) => Math.min(...values),
       p50: (values) => values.toSorted((a, b) => a - b)[Math.ceil(values.length / 2) - 1],
     };
-    const events = fc.array(fc.record({ key: fc.constantFrom('a', 'b'), value: fc.integer({ min: -2, max: 6 }) }), {
-      minLength: 1,
-      maxLength: 3,
-    });
+    const events = fc.array(
+      fc.record({ key: fc.constantFrom('a', 'b'), value: fc.constantFrom(-2, 0, 0, 0, 1, 2, 4, 6) }),
+      {
+        minLength: 1,
+        maxLength: 3,
+      },
+    );
     const commit = fc.record({
       wait: fc.constantFrom(1, 900, 20_000, 45_000),
       events,
@@ -105,7 +109,7 @@ describe('on PostgreSQL alone', () => {
     });
     const conditions = fc.record({
       aggregate: fc.constantFrom(...Object.keys(FIGURES)),
-      predicate: fc.constantFrom('> 3', '>= 4', '== 2'),
+      predicate: fc.constantFrom('> 0', '> 3', '>= 4', '== 2', '< -1'),
     });
     await fc.assert(
       fc.asyncProperty(conditions, fc.array(commit, { minLength: 6, maxLength: 10 }), async (condition, commits) => {
@@ -189,6 +193,20 @@ describe('on PostgreSQL alone', () => {
     expect(exactQueries()).toBe(0);
     await flood(200, 9000);
     expect([exactQueries(), (await firings()).length]).toEqual([1, 1]);
+  });
+
+  test('a rare signal on a busy entity costs no scan of its window', async () => {
+    const { send, firings } = await watch(PAGE);
+    const evaluator = replica();
+    await send({ value: 0 }, { value: 0 });
+    await evaluator.pass();
+    now += 30 * SECOND;
+    const read = jest.spyOn(get(Database), 'query');
+    await send({ value: 1 });
+    await evaluator.pass();
+    const spans = read.mock.calls.flatMap(([, values = []]) => values.filter((value) => /^\[\{"n":/.test(value)));
+    expect(spans.flatMap((json) => JSON.parse(json))).toMatchObject([{ since: new Date(now - 1).toISOString() }]);
+    expect(await firings()).toMatchObject([{ value: 1 }]);
   });
 
   test('T6: a nightly job is not missed through the clock changes, and is when it stops', async () => {

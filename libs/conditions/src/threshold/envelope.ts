@@ -51,6 +51,19 @@ export class Envelope {
     return satisfies(predicate, low) || satisfies(predicate, high) || (low < limit && limit < high);
   }
 
+  /** None of these events has a weight, so a window is judged the same without them. */
+  meansNothingTo(threshold: Threshold): boolean {
+    if (!threshold.ignoresWeightless) return false;
+    return threshold.addsUp ? this.gain === 0 && this.loss === 0 : !this.couldMeet(threshold);
+  }
+
+  /** Without these events, a bound on the others still never rules out a window that is met. */
+  canBeSkippedBy(threshold: Threshold): boolean {
+    if (threshold.ignoresWeightless) return this.meansNothingTo(threshold);
+    // Values on both sides of a limit can average out to it.
+    return threshold.predicate.op !== '==' && !this.couldMeet(threshold);
+  }
+
   private span({ min, max }: Envelope): this {
     this.min = Math.min(this.min, min);
     this.max = Math.max(this.max, max);

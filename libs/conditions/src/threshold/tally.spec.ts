@@ -84,6 +84,20 @@ test('an envelope never rules out a window that is met', () => {
   );
 });
 
+test('skipping what a summary allows never hides a window that is met', () => {
+  fc.assert(
+    fc.property(thresholds, events, stamps, (threshold, all, end) => {
+      const envelope = new Envelope();
+      const read = all.filter(
+        ({ value }) => !threshold.field || !Envelope.unlimited([value, value]).canBeSkippedBy(threshold),
+      );
+      for (const { value } of read) envelope.add(value);
+      return !isMet(threshold, all, end) || envelope.couldMeet(threshold);
+    }),
+    RUNS,
+  );
+});
+
 test('following nextChange ends with an empty window, as soon as it is empty', () => {
   fc.assert(
     fc.property(thresholds, events, (threshold, all) => {

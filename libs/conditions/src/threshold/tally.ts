@@ -91,6 +91,11 @@ export class Tally {
     return this.buckets.slice(start).flatMap(({ first, last }) => (first <= to ? [Math.min(last, to)] : []));
   }
 
+  /** No event stamped after `since` and before the answer has a weight. */
+  firstWeight(since: number): number | undefined {
+    return this.buckets.find(({ last, gain, loss }) => last > since && (gain > 0 || loss < 0))?.first;
+  }
+
   /** When the window that ends at `now` next loses events, if it holds any. */
   nextChange(now: number): number | undefined {
     const since = now - this.windowMs;

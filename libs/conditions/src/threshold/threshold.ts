@@ -60,6 +60,11 @@ export class Threshold {
       : op.startsWith('>') && (this.addsUp || this.aggregate === 'max');
   }
 
+  /** Only events with a weight matter to it: not a zero to a sum, nor a low value to a maximum. */
+  get ignoresWeightless(): boolean {
+    return this.onlyGrows && !(this.addsUp && satisfies(this.predicate, 0));
+  }
+
   /** The window that ends at `end`. */
   window(series: Span['series'], end: number): Span {
     return { series, since: end - this.windowMs, until: end };

@@ -25,9 +25,14 @@ class Generation {
   }
 }
 
-/** What one batch comes to: for each of its rows, and for all of them, a bound on the recent events of that key. */
+/** A bound on one key's recent events, before a batch and with it. */
+interface KeyBounds {
+  before: Envelope;
+  after: Envelope;
+}
+
 export interface Bounds {
-  byRow: Envelope[];
+  byRow: KeyBounds[];
   anyRow: Envelope;
 }
 
@@ -79,18 +84,21 @@ export class Gauge {
     const { current, previous } = this;
     const [seriesAt, numberAt] = [batch.series(this.input), batch.numbers(this.field)];
     const bounds: Bounds = { byRow: [], anyRow: new Envelope() };
-    const touched = new Map<string, Envelope>();
+    const touched = new Map<string, KeyBounds>();
     for (const row of batch.rows(this.input)) {
       const [key, value] = [seriesAt(row)?.key, numberAt(row)];
       if (key === undefined) continue;
-      if (value !== undefined) current.own(key).add(value);
       let bound = touched.get(key);
-      if (!bound) touched.set(key, (bound = new Envelope()));
+      if (!bound) {
+        const before = new Envelope().plus(current.byKey.get(key)).plus(previous.byKey.get(key));
+        touched.set(key, (bound = { before: before.plus(current.rest).plus(previous.rest), after: new Envelope() }));
+      }
+      if (value !== undefined) bound.after.add(value);
       bounds.byRow[row] = bound;
     }
-    for (const [key, bound] of touched) {
-      current.anyKey.orElse(bound.plus(current.byKey.get(key)));
-      bounds.anyRow.orElse(bound.plus(current.rest).plus(previous.byKey.get(key)).plus(previous.rest));
+    for (const [key, { before, after }] of touched) {
+      if (after.count > 0) current.anyKey.orElse(current.own(key).plus(after));
+      bounds.anyRow.orElse(after.plus(before));
     }
     current.lastAt = Math.max(current.lastAt, now);
     this.fed.set(batch, bounds);

@@ -1,4 +1,4 @@
-import { Envelope, LATENESS, loadTallies, type Score, scoreOf, type Threshold } from '#libs/conditions';
+import { Envelope, LATENESS, loadTallies, type Score, scoreOf, Tally, type Threshold } from '#libs/conditions';
 import { MINUTE, type Stamped, type Trigger } from '#libs/contracts';
 import type { Series, Sql } from '#libs/store';
 import { type Batch, REPEAT } from '../commits/batch.js';
@@ -64,16 +64,15 @@ export class ThresholdWatcher implements Watcher {
     if (!gauges.has(gaugeName)) gauges.set(gaugeName, await Gauge.survey(this.sql, threshold, from));
     const gauge = gauges.get(gaugeName)!;
     gauge.age(from);
-    if (!threshold.field || !this.idle || gauge.anyKey().couldMeet(threshold)) return true;
-    return turn.commits.some(({ summary }) =>
-      sources.some((source) => {
-        if (!Object.hasOwn(summary, source)) return false;
-        // With no range, the field may still be a string label that holds numbers.
-        const { ranges } = summary[source]!;
-        return (
-          !Object.hasOwn(ranges, threshold.field!) || Envelope.unlimited(ranges[threshold.field!]!).couldMeet(threshold)
-        );
-      }),
+    const { field } = threshold;
+    if (!field || !this.idle || gauge.anyKey().couldMeet(threshold)) return true;
+    const summaries = turn.commits.flatMap(({ summary }) =>
+      Object.entries(summary).filter(([name]) => sources.includes(name)),
+    );
+    // With no range, the field may still be a string label that holds numbers.
+    return summaries.some(
+      ([, { ranges }]) =>
+        !Object.hasOwn(ranges, field) || !Envelope.unlimited(ranges[field]!).canBeSkippedBy(threshold),
     );
   }
 
@@ -130,7 +129,10 @@ export class ThresholdWatcher implements Watcher {
       if (!series) continue;
       const passes = counts?.has(row) ?? true;
       const followed = this.tracks.has(series.id) || this.ledger.states.has(series.id);
-      if (!followed && !(passes && (this.hasAlerts || byRow[row]!.couldMeet(threshold)))) continue;
+      if (!followed && !(passes && (this.hasAlerts || byRow[row]!.after.couldMeet(threshold)))) continue;
+      if (!followed && byRow[row]!.before.meansNothingTo(threshold)) {
+        this.tracks.set(series.id, new Track(series, threshold, new Tally(score, threshold.windowMs)));
+      }
 
       const { at, upto, bypass_cooldown: bypass } = batch.commit(row);
       const arrivals = arrivalsOf(touched, series);

@@ -65,8 +65,9 @@ export class Track {
     if (this.lagging && at >= this.lagging.until) this.lagging = undefined;
 
     const until = this.lagging?.end;
-    const span = { series, since: (until ?? at) - windowMs, until, upto };
-    const estimate = tally.estimate(span.since, until);
+    const since = (until ?? at) - windowMs;
+    const span = { series, since: this.startOf(since, at), until, upto };
+    const estimate = tally.estimate(since, until);
     const ends = estimate === 'yes' || earliest >= at - SECOND ? [] : this.lateEnds(events, at);
     const late = ends.map((end) => ({ series, since: end - windowMs, until: end, upto }));
     return { at, upto, fresh, bypass, estimate, span, late, earliest };
@@ -81,6 +82,15 @@ export class Track {
   /** When its reading may change with no new event. */
   nextChange(now: number): number | undefined {
     return this.lagging?.until ?? this.tally.nextChange(now);
+  }
+
+  /** The exact query may leave out the start of a window where nothing weighs, which on a busy entity is most of it. */
+  private startOf(since: number, now: number): number {
+    const { threshold, tally } = this;
+    if (!threshold.ignoresWeightless) return since;
+    const first = tally.firstWeight(since);
+    // With no weight at all a sum is zero, but a maximum has yet to be found.
+    return first === undefined ? (threshold.addsUp ? now : since) : Math.max(since, first - 1);
   }
 
   /** Where the windows end that late events belong to. A late event cannot make a window too empty. */
