@@ -1,4 +1,5 @@
 import nx from '@nx/eslint-plugin';
+import reactHooks from 'eslint-plugin-react-hooks';
 import tseslint from 'typescript-eslint';
 
 const libs = (...names) => names.map((name) => `lib:${name}`);
@@ -43,6 +44,7 @@ export default tseslint.config(
       ],
     },
   },
+  { files: ['services/console/src/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
   {
     // Tests carry no type annotations, so the rules that need types do not apply to them.
     files: [...tests, '**/*.js'],

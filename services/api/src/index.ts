@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import type { Service } from '#libs/platform';
 import { AccessModule } from './access/access.module.js';
 import { CatalogModule } from './catalog/catalog.module.js';
-import { ConsoleModule } from './console/console.module.js';
+import { serveConsole } from './console/console-files.js';
 import { DeadLettersModule } from './dead-letters/dead-letters.module.js';
 import { EvidenceModule } from './evidence/evidence.module.js';
 import { MemoryModule } from './memory/memory.module.js';
@@ -20,7 +20,6 @@ export { catalogJsonSchema } from './catalog/schema/json-schema.js';
   imports: [
     AccessModule,
     CatalogModule,
-    ConsoleModule,
     DeadLettersModule,
     EvidenceModule,
     MemoryModule,
@@ -33,4 +32,11 @@ export { catalogJsonSchema } from './catalog/schema/json-schema.js';
 })
 class ApiModule {}
 
-export const service: Service = { module: ApiModule, usesDatabase: true, prepare: serveOpenApi };
+export const service: Service = {
+  module: ApiModule,
+  usesDatabase: true,
+  async prepare(app) {
+    serveOpenApi(app);
+    await serveConsole(app);
+  },
+};

@@ -1,0 +1,73 @@
+import type { ReactNode } from 'react';
+import { useFormContext, useWatch } from 'react-hook-form';
+import { MAX_ROUNDS, maxRoundsOf } from '#libs/contracts';
+import { Choice } from '../../forms/choices.js';
+import { SelectField, TextField } from '../../forms/fields.js';
+import { Folded } from '../../forms/groups.js';
+import { SecretField } from '../../forms/secret-field.js';
+import { LIST, NUMBER } from '../../forms/spellings.js';
+import type { Agent, AgentValues } from '../save-agent.js';
+
+const PERIODS = [
+  ['lifetime', 'Its whole life'],
+  ['month', 'A calendar month'],
+] as const;
+
+export function Advanced({ stored }: { stored?: Agent }): ReactNode {
+  const mcp_servers = useWatch<AgentValues, 'mcp_servers'>({ name: 'mcp_servers' }) ?? [];
+  const names = ['max_rounds', 'daily_cap', 'budget_usd', 'repeat_after', 'group'];
+  const destinations = ['slack_channel', 'slack_webhook', 'webhook_url', 'webhook_token'];
+  return (
+    <>
+      <div className="card">
+        <Folded title="Advanced" names={names}>
+          <div className="fields">
+            <TextField name="max_rounds" label="Max rounds" type="number" spelling={NUMBER} hint={`From 1 to ${MAX_ROUNDS}. Blank: ${maxRoundsOf({ mcp_servers })}.`} />
+            <TextField name="daily_cap" label="Daily cap" type="number" spelling={NUMBER} hint="Runs in any 24 hours. Blank: the instance's cap." />
+          </div>
+          <div className="fields">
+            <TextField name="budget_usd" label="Budget in US dollars" spelling={NUMBER} hint="No run starts once it is spent." />
+            <SelectField name="budget_period" label="Budget period" options={PERIODS} />
+          </div>
+          <TextField name="repeat_after" label="Repeat after" placeholder="1h" hint="Until then, a firing that shows nothing new costs no run. 0s turns that off." />
+          <Storms />
+        </Folded>
+      </div>
+      <div className="card">
+        <Folded title="Where findings go" names={destinations}>
+          <div className="fields">
+            <TextField name="slack_channel" label="Slack channel id" placeholder="C0123ABCD" hint="Posts with the instance's bot token." />
+            <SecretField name="slack_webhook" label="Slack incoming webhook" stored={stored?.slack_configured} />
+          </div>
+          <div className="fields">
+            <TextField name="webhook_url" label="Webhook URL" />
+            <SecretField name="webhook_token" label="Webhook token" stored={stored?.webhook_token_configured} />
+          </div>
+        </Folded>
+      </div>
+    </>
+  );
+}
+
+function Storms(): ReactNode {
+  const { setValue, unregister } = useFormContext<AgentValues>();
+  const grouped = Boolean(useWatch<AgentValues, 'group'>({ name: 'group' }));
+  return (
+    <>
+      <Choice
+        type="checkbox"
+        label="Group storms"
+        hint="Entities that fire together get one run and one finding."
+        checked={grouped}
+        onChange={() => (grouped ? unregister('group') : setValue('group', { wait: '30s', min: 3, by: [] }))}
+      />
+      {grouped && (
+        <div className="fields">
+          <TextField name="group.min" label="Entities that make a storm" type="number" spelling={NUMBER} />
+          <TextField name="group.wait" label="Wait for them" />
+          <TextField name="group.by" label="Only if they share" spelling={LIST} placeholder="cluster" />
+        </div>
+      )}
+    </>
+  );
+}

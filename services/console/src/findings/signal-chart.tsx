@@ -1,0 +1,67 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import type { Trigger } from '#libs/contracts';
+import { api, bodyOf, type Schemas, useApi } from '../api/client.js';
+import { COSTLY } from '../api/query-client.js';
+import { changeMarks, TimeChart, type TimeChartProps } from '../events/time-chart.js';
+import { Loaded } from '../ui/loaded.js';
+import type { FindingDetail } from './finding-page.js';
+import { projection, selectorOf, signalOf, type Step } from './signal.js';
+
+/** How much of the chart may lie after the firing. */
+const SHARE_AFTER = 1 / 3;
+
+export function SignalChart({ finding }: { finding: FindingDetail }): ReactNode {
+  const triggers = useApi('get', '/api/triggers');
+  const trigger = triggers.data?.find(({ name }) => name === finding.trigger);
+  // A handoff or a storm may conclude about another entity than the one that fired.
+  const subject = finding.firing && finding.firing.kind !== 'schedule' ? finding.firing : undefined;
+  const chart = useQuery({
+    queryKey: ['signal', finding.id, finding.cleared_at],
+    queryFn: () => loadChart(finding, subject ?? finding, subject && trigger),
+    enabled: !triggers.isPending,
+    ...COSTLY,
+  });
+  return <Loaded query={chart}>{(props) => <TimeChart {...props} />}</Loaded>;
+}
+
+async function loadChart(
+  finding: FindingDetail,
+  subject: Pick<FindingDetail, 'key' | 'series'>,
+  view?: Schemas['Trigger'],
+): Promise<TimeChartProps> {
+  const trigger = view as Trigger | undefined;
+  const signal = signalOf(trigger?.condition);
+  const { stepMs, steps, field, limit, trend } = signal;
+  const firedAt = Date.parse(finding.firing?.fired_at ?? finding.created_at);
+  // Whole steps from the firing, so that one step is the very window that fired.
+  const stepsAfter = Math.min(Math.floor(steps * SHARE_AFTER), Math.max(0, Math.ceil((Date.now() - firedAt) / stepMs)));
+  const until = firedAt + stepsAfter * stepMs;
+  const range = { window: `${stepMs * steps}ms`, until: new Date(until).toISOString(), buckets: steps };
+  const { selector, exact } = selectorOf(subject, trigger);
+  const body = { ...range, selector, sources: trigger?.sources };
+
+  const [drawn, { changes }] = await Promise.all([
+    loadSteps(body, field),
+    bodyOf(api.POST('/api/explore/histogram', { body: { ...range, selector: { key_value: finding.key }, project: finding.project } })),
+  ]);
+  const points = drawn.map((step) => ({ at: Date.parse(step.at) + stepMs / 2, value: signal.valueOf(step) }));
+  return {
+    title: `${signal.title} on ${subject.key}${exact ? '' : ", without some of the trigger's filters"}`,
+    range: [until - stepMs * steps, until],
+    shape: field ? 'line' : 'bars',
+    points,
+    limit: exact ? limit : undefined,
+    trend: trend && projection(points, firedAt, limit!.value, trend),
+    marks: [
+      ...changeMarks(changes),
+      { at: firedAt, label: finding.firing ? 'Fired' : 'Finding', tone: 'bad' },
+      ...(finding.cleared_at ? [{ at: Date.parse(finding.cleared_at), label: 'Cleared', tone: 'good' as const }] : []),
+    ],
+  };
+}
+
+async function loadSteps(body: { selector: Record<string, string> }, field?: string): Promise<(Step & { at: string })[]> {
+  if (field) return (await bodyOf(api.POST('/api/explore/series', { body: { ...body, field } }))).points;
+  return (await bodyOf(api.POST('/api/explore/histogram', { body }))).buckets;
+}

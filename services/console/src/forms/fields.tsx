@@ -1,0 +1,114 @@
+import { type ChangeEvent, type ReactNode, useId, useState } from 'react';
+import { useController } from 'react-hook-form';
+import type { Spelling } from './spellings.js';
+
+export interface FieldProps {
+  name: string;
+  label: string;
+  hint?: ReactNode;
+}
+
+interface ControlProps {
+  id: string;
+  'aria-describedby': string;
+  'aria-invalid': boolean;
+}
+
+interface FrameProps extends Omit<FieldProps, 'name'> {
+  error?: string;
+  children: (control: ControlProps) => ReactNode;
+}
+
+export function FieldFrame({ label, hint, error, children }: FrameProps): ReactNode {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      {children({ id, 'aria-describedby': `${id}-note`, 'aria-invalid': Boolean(error) })}
+      <FieldNote id={`${id}-note`} hint={hint} error={error} />
+    </div>
+  );
+}
+
+export function FieldNote({ id, hint, error }: { id?: string; hint?: ReactNode; error?: string }): ReactNode {
+  return (
+    <p id={id} className={error ? 'field-error' : 'field-hint'} role={error ? 'alert' : undefined}>
+      {error ?? hint}
+    </p>
+  );
+}
+
+interface TextProps extends FieldProps {
+  placeholder?: string;
+  rows?: number;
+  type?: 'password' | 'number';
+  readOnly?: boolean;
+  mono?: boolean;
+  spelling?: Spelling;
+  suggestions?: string[];
+}
+
+export function TextField({ name, label, hint, rows, type, mono, spelling, suggestions, ...rest }: TextProps): ReactNode {
+  const { field, fieldState } = useController<Record<string, unknown>>({ name });
+  const listId = useId();
+  // What was typed stays as typed ("1." or "a, "), until the value is changed from elsewhere.
+  const [typed, setTyped] = useState('');
+  const value = field.value ?? '';
+  const isTyped = spelling && JSON.stringify(spelling.read(typed)) === JSON.stringify(value);
+  const props = {
+    ...field,
+    ...rest,
+    className: mono ? 'mono' : undefined,
+    value: isTyped ? typed : (spelling?.write ?? String)(value),
+    onChange({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>): void {
+      setTyped(target.value);
+      field.onChange(spelling ? spelling.read(target.value) : target.value);
+    },
+  };
+  const autoComplete = type === 'password' ? 'new-password' : 'off';
+  return (
+    <FieldFrame label={label} hint={hint} error={fieldState.error?.message}>
+      {(control) =>
+        rows ? (
+          <textarea {...props} {...control} rows={rows} spellCheck={!mono} />
+        ) : (
+          <>
+            <input {...props} {...control} type={type} autoComplete={autoComplete} autoCapitalize="off" list={suggestions && listId} />
+            {suggestions && (
+              <datalist id={listId}>
+                {suggestions.map((suggestion) => (
+                  <option key={suggestion} value={suggestion} />
+                ))}
+              </datalist>
+            )}
+          </>
+        )
+      }
+    </FieldFrame>
+  );
+}
+
+export type Options = readonly (string | readonly [value: string, label: string])[];
+
+export function OptionList({ options }: { options: Options }): ReactNode {
+  return options
+    .map((option) => (typeof option === 'string' ? [option, option] : option))
+    .map(([value, label]) => (
+      <option key={value} value={value}>
+        {label}
+      </option>
+    ));
+}
+
+export function SelectField({ name, label, hint, options }: FieldProps & { options: Options }): ReactNode {
+  const { field, fieldState } = useController<Record<string, string | undefined>>({ name });
+  return (
+    <FieldFrame label={label} hint={hint} error={fieldState.error?.message}>
+      {(control) => (
+        <select {...field} {...control} value={field.value ?? ''}>
+          <OptionList options={options} />
+        </select>
+      )}
+    </FieldFrame>
+  );
+}

@@ -1,0 +1,84 @@
+import type { ReactNode } from 'react';
+import { useNavigate, useParams } from 'react-router';
+import { api, byName, useApi } from '../api/client.js';
+import { POLLED } from '../api/query-client.js';
+import { CheckField } from '../forms/choices.js';
+import { DeleteButton } from '../forms/delete-button.js';
+import { formatNumber } from '../lib/format.js';
+import { ActionButton, LinkButton } from '../ui/buttons.js';
+import { Code } from '../ui/code.js';
+import { Facts } from '../ui/facts.js';
+import { EntryLinks } from '../ui/links.js';
+import { Loaded } from '../ui/loaded.js';
+import { Notice } from '../ui/notice.js';
+import { Page, Section } from '../ui/page.js';
+import { Ago } from '../ui/time.js';
+import { snippetsOf } from './snippets.js';
+import { DeadLetters, RecentEvents } from './source-events.js';
+import { type Source, SourceHealth } from './source-health.js';
+
+export default function SourcePage(): ReactNode {
+  const name = useParams().name!;
+  const found = useApi('get', '/api/sources/{name}', byName(name), POLLED);
+  return (
+    <Loaded query={found}>
+      {(source) => (
+        <Page title={name} back={['/sources', 'Sources']} lead={<SourceHealth source={source} />} actions={<Controls source={source} />}>
+          {source.health.error && <Notice tone="bad">{source.health.error}</Notice>}
+          <Details source={source} />
+          {snippetsOf(source, location.origin).map(({ title, about, text }) => (
+            <Section key={title} title={title} about={about}>
+              <Code value={text} copyLabel={`Copy: ${title}`} />
+            </Section>
+          ))}
+          <RecentEvents name={name} />
+          {source.connector === 'kafka' && <DeadLetters name={name} />}
+        </Page>
+      )}
+    </Loaded>
+  );
+}
+
+function Details({ source: { name, connector, config, health, project_names } }: { source: Source }): ReactNode {
+  const triggers = useApi('get', '/api/triggers').data?.flatMap((each) => (each.sources.includes(name) ? each.name : []));
+  return (
+    <div className="card row apart">
+      <Facts
+        look="strip"
+        facts={{
+          Connector: connector,
+          'Entity label': config.labels?.find(({ primary }) => primary)?.name,
+          'Last event': <Ago at={health.last_event_at} />,
+          'Last poll': health.last_poll_at && <Ago at={health.last_poll_at} />,
+          Lag: health.lag !== null && `${formatNumber(health.lag)} records`,
+          'Watched by': triggers?.length ? <EntryLinks of="triggers" names={triggers} /> : 'No trigger',
+          Projects: project_names.join(', '),
+        }}
+      />
+      <LinkButton to={`/new/trigger?source=${name}`}>Add a trigger</LinkButton>
+    </div>
+  );
+}
+
+function Controls({ source: { name, paused } }: { source: Source }): ReactNode {
+  const navigate = useNavigate();
+  const remove = async ({ cascade, purge }: Record<string, boolean>): Promise<void> => {
+    const query = { cascade: String(cascade ?? false), purge_events: String(purge ?? false) };
+    await api.DELETE('/api/sources/{name}', { params: { path: { name }, query } });
+    await navigate('/sources');
+  };
+  return (
+    <>
+      <LinkButton to={`/sources/${name}/edit`} look="primary">
+        Edit
+      </LinkButton>
+      <ActionButton action={() => api.POST(paused ? '/api/sources/{name}/resume' : '/api/sources/{name}/pause', byName(name))}>
+        {paused ? 'Resume' : 'Pause'}
+      </ActionButton>
+      <DeleteButton name={name} remove={remove}>
+        <CheckField name="cascade" label="Also delete the triggers that watch it, and their agents" />
+        <CheckField name="purge" label="Also delete its stored events" />
+      </DeleteButton>
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import { ChevronLeft } from 'lucide-react';
+import { type ReactNode, useId } from 'react';
+import { Link } from 'react-router';
+
+interface PageProps {
+  title: string;
+  back?: [to: string, label: string];
+  lead?: ReactNode;
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function Page({ title, back, lead, actions, children }: PageProps): ReactNode {
+  return (
+    <div className="page">
+      <title>{`${title} · Firstlook`}</title>
+      <div className="page-head">
+        <div>
+          {back && (
+            <Link className="back" to={back[0]} aria-label={`Back to ${back[1]}`}>
+              <ChevronLeft />
+              {back[1]}
+            </Link>
+          )}
+          <h1>{title}</h1>
+          {lead && <div className="meta lead">{lead}</div>}
+        </div>
+        {actions && <div className="row">{actions}</div>}
+      </div>
+      {children}
+    </div>
+  );
+}
+
+interface SectionProps {
+  title: string;
+  about?: ReactNode;
+  actions?: ReactNode;
+  className?: string;
+  children: ReactNode;
+}
+
+export function Section({ title, about, actions, className = '', children }: SectionProps): ReactNode {
+  const id = useId();
+  return (
+    <section className={`section ${className}`} aria-labelledby={id}>
+      <div className="section-head">
+        <div>
+          <h2 id={id}>{title}</h2>
+          {about && <p className="muted small">{about}</p>}
+        </div>
+        {actions && <div className="row">{actions}</div>}
+      </div>
+      {children}
+    </section>
+  );
+}
