@@ -7,7 +7,7 @@ import { bareSeries } from '../series/input.js';
 import { Silence } from '../silence/silence.js';
 import { survey, type Survey } from '../threshold/survey.js';
 import { Threshold } from '../threshold/threshold.js';
-import { Replay, stepsOf } from './replay.js';
+import { firstStampAfter, Replay, stepsOf } from './replay.js';
 
 const MOST_SHOWN = 500;
 /** What one preview may cost: moments judged, events summed over them, and trends fitted. */
@@ -32,8 +32,12 @@ export async function preview(sql: Sql, check: Check, since: number, now: number
     return { ...shared, count, firings: [], summary: (await check.read(sql, now)).summary! };
   }
   let replays: Replay[];
-  if (check instanceof Threshold) replays = await replayThreshold(check, trial);
-  else replays = check instanceof Silence ? await replaySilence(check, trial) : await replayForecast(check, trial);
+  if (check instanceof Silence) replays = await replaySilence(check, trial);
+  else {
+    // The time before the first event should take none of the budget.
+    trial.since = Math.min(now, (await firstStampAfter(sql, check.rule.input, since)) ?? now) - 1;
+    replays = await (check instanceof Threshold ? replayThreshold(check, trial) : replayForecast(check, trial));
+  }
   const firings = replays.flatMap((replay) => replay.firings).sort((a, b) => +b.fired_at - +a.fired_at);
   return { ...shared, count: firings.length, firings: firings.slice(0, MOST_SHOWN), summary: null };
 }
@@ -134,7 +138,7 @@ async function replayForecast(forecast: Forecast, trial: Trial): Promise<Replay[
 /** As many series as `budget` pays for, the highest first. One costs its events, and at most `stepsEach`. */
 function choose(found: Survey['found'], budget: number, stepsEach: number, { warnings }: Trial): Survey['found'] {
   const ranked = found.toSorted((a, b) => b.envelope.max - a.envelope.max || b.envelope.count - a.envelope.count);
-  const cut = ranked.findIndex(({ envelope }, n) => (budget -= Math.min(envelope.count, stepsEach)) < 0 && n > 0);
+  const cut = ranked.findIndex(({ envelope }, n) => (budget -= Math.min(envelope.count, stepsEach + 1)) < 0 && n > 0);
   if (cut < 0) return ranked;
   warnings.push(
     `Only ${cut} of ${plural(ranked.length, 'series', 'series')} were replayed. A shorter window takes more.`,

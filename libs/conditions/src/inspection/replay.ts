@@ -5,7 +5,7 @@ import { advance, decide } from '../decision/decide.js';
 import type { Observation } from '../decision/reading.js';
 import type { Rule } from '../rule.js';
 import type { Input } from '../series/input.js';
-import { millisSql, spanEventsSql } from '../series/series-sql.js';
+import { millisSql, spanEventsSql, stampedAfterSql } from '../series/series-sql.js';
 import { FAILED_HEARTBEAT } from '../silence/silence.js';
 
 /** Takes one series' history through the stages, as if each event had come on time. */
@@ -65,4 +65,16 @@ export async function stepsOf(
   );
   for (const { n, ...step } of rows) steps[n]!.push(step);
   return steps;
+}
+
+/** Whatever the filters. */
+export async function firstStampAfter(sql: Sql, { sources }: Input, since: number): Promise<number | null> {
+  const params = new SqlParams();
+  const [row] = await sql.query<{ first: number | null }>(
+    `select ${millisSql('min(at)')} as first from unnest(${params.add(sources, 'text[]')}) as watched cross join lateral (
+       select at from events where source = watched and ${stampedAfterSql(since, params)} order by at limit 1
+     ) as oldest`,
+    params.values,
+  );
+  return row!.first;
 }
