@@ -32,7 +32,10 @@ const concludeInput = z.object({
   verdict: line(64, 'One word for the kind of finding.'),
   headline: z.string().optional().describe('What was found, in one line of up to 100 characters.'),
   next_step: z.string().optional().describe('What a person should do, in up to 300 characters. Empty if nothing.'),
-  evidence: z.array(z.int()).optional().describe('The ids of the events that show it: 123 for #123.'),
+  evidence: z
+    .array(z.int())
+    .optional()
+    .describe('The events that show it: the numbers after # in the brief or a read.'),
   key: line(512, 'The entity that the finding is about, if not the one that woke you.'),
   label: line(128, 'The label whose value that key is.'),
   what_changed: line(60, 'The change behind it, in up to 60 characters.'),
