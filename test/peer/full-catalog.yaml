@@ -43,7 +43,7 @@ sources:
         include_pending: true,
         default_key: all,
       }
-  - name: traces
+  - name: traces.prod
     connector: otlp
     config: { labels: [{ name: service, field: resourceAttributes.service.name, primary: true }] }
   - name: logs
@@ -127,7 +127,7 @@ triggers:
     emit: { kind: error_burst, context_window: 30m }
     cooldown: 1h
   - name: slow
-    sources: [app, traces]
+    sources: [app, traces.prod]
     paused: true
     filters: [{ field: http.route, op: neq, value: /health }]
     condition: { aggregate: avg, field: ms, predicate: '> 500.5', window: 90s, group_by: [service, route] }

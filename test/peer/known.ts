@@ -13,9 +13,10 @@ export const KNOWN: [RegExp, string][] = [
     /connectors.* \.\w+\.(label|description|poll|mode|provides|internal|credential_managed|fields)/,
     'The source form is our own.',
   ],
+  [/^runs \[0\]\.results\[0\]$/, 'A write-back is in `delivery` and in the delivery log.'],
   [/\.loaded_by$/, 'Each run lists the skills that it opened.'],
   [/fields.* \.fields(\.length|\[.*\]\.(help|primary_default))$/, 'More fields are found, and none has a help text.'],
-  [/^(\/api\/(entities|agents|usage\/model)|MCP project_timeline #\d+) /, 'Activity routes are our own.'],
+  [/^(\/api\/(entities|agents|usage(\/model)?)|MCP project_timeline #\d+) /, 'Activity routes are our own.'],
   [/^(whoami \.name|revoke \.note|MCP \w+_findings? #\d+ .*\.agent)$/, 'Wording: the admin token is called "admin".'],
 
   // Firstlook does more, or says it more exactly.

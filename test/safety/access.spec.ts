@@ -1,33 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { callTool, mcpOverHttp } from '#test/mcp-client';
+import { mcpOverHttp } from '#test/mcp-client';
 import { ask, pathsFor, READING, routesOf } from './routes.js';
-import { ENTITY, SECRET, World } from './world.js';
-
-/** All that is open without a token. These check a key in the URL, a signature or a token themselves. */
-const PUBLIC = /^(GET \/health(\/live|\/ready)?|\w+ \/(ingest|ping|v1)\/.*|GET \/api\/whoami)$/;
-/** All that a key below admin may do besides GET. A new route of that kind has to be added here. */
-const BELOW_ADMIN = {
-  read: /^(POST \/(read|stats|brief|suspects|subscribe|unsubscribe|api\/(explore\/\w+|triggers\/preview|projects\/\{id\}\/(stats|subscribe)))|DELETE \/api\/projects\/\{id\}\/subscribe\/.*)$/,
-  ingest: /^POST \/remember$/,
-  findings: /^(POST \/api\/projects\/\{id\}\/findings|PATCH \/api\/findings\/\{id\})$/,
-};
-const ADMIN_READS =
-  /^GET \/api\/(keys|projects\/\{id\}\/keys|catalog\/export|settings\/.*|discover\/.*|deliveries\/signing-key)$/;
-/** The MCP tools that need more than `read`. */
-const TOOL_SCOPES = {
-  admin: [
-    'create_source',
-    'test_source',
-    'discover_source',
-    'discover_docker',
-    'create_trigger',
-    'update_trigger',
-    'mute',
-    'unmute',
-  ],
-  ingest: ['remember'],
-  findings: ['record_finding', 'mark_incident'],
-};
+import { ADMIN_READS, BELOW_ADMIN, PUBLIC, TOOL_SCOPES } from './scopes.js';
+import { callEveryTool, toolArguments } from './tools.js';
+import { SECRET, World } from './world.js';
 
 const world = new World();
 let routes, keys, ours, theirs;
@@ -60,44 +36,6 @@ const reading = () =>
     ({ method, scope, path }) =>
       !PUBLIC.test(`${method} ${path}`) && (method === 'GET' || scope === 'read') && method !== 'DELETE',
   );
-
-/** Arguments that suit every MCP tool, about one project's things. None of them changes anything that a test needs. */
-function toolArguments({ name, ids }) {
-  const named = { name, trigger: name, handle: `source:${name}`, incident: ids.findings[0], id: 'none' };
-  const entity = {
-    key: ENTITY,
-    service: ENTITY,
-    entity: ENTITY,
-    content: 'A note.',
-    finding: 'A note.',
-    state: 'open',
-  };
-  const definitions = {
-    connector: 'none',
-    condition: {},
-    match: { host: 'none' },
-    reason: 'A test.',
-    url: world.outside.url,
-  };
-  return (tool) => ({
-    ...READING,
-    ...named,
-    ...entity,
-    ...definitions,
-    ...(tool.endsWith('_trigger') && { sources: [name] }),
-    ...(tool === 'mute' && { until: 'retired' }),
-  });
-}
-
-async function callEveryTool(client, argumentsOf): Promise<any> {
-  const mcp = await mcpOverHttp(client);
-  const answers = {};
-  for (const { name } of (await mcp.listTools()).tools) {
-    answers[name] = await callTool(mcp, name, argumentsOf(name)).catch(({ message }) => `refused: ${message}`);
-  }
-  await mcp.close();
-  return answers;
-}
 
 describe('keys', () => {
   test('each route asks for the scope that its kind needs', () => {

@@ -115,7 +115,7 @@ export class World {
       subscribe: [subscription_id],
       catalog: [`source:${name}`, `trigger:${name}`],
     };
-    return { name, key: app.as(secret), ids: { ...ids, ...others }, requests: script.requests };
+    return { name, hook: this.outside.url, key: app.as(secret), ids: { ...ids, ...others }, requests: script.requests };
   }
 
   catalogOf(project, prompt) {

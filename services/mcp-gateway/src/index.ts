@@ -20,5 +20,6 @@ export async function serveStdio(url: string, token: string): Promise<void> {
     import('@modelcontextprotocol/sdk/server/stdio.js'),
   ]);
   await createMcpServer(new Api(url, token)).connect(new StdioServerTransport());
-  await once(process.stdin, 'end');
+  // Later than the end of the input: calls in flight still get their answers.
+  await once(process, 'beforeExit');
 }

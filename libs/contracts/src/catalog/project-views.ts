@@ -46,6 +46,7 @@ export const projectTimelineSchema = z.object({
       runs: z.array(
         runSchema.pick({
           id: true,
+          dispatch_id: true,
           agent: true,
           status: true,
           outcome: true,

@@ -16,7 +16,7 @@ export class Timeline {
   async of(caller: Caller, id: string, page: PageQuery): Promise<ProjectTimeline> {
     const project = projectAt(await this.store.fresh(), caller, id).name;
     const { items, next } = await findPage(this.database, Firing, { project }, page);
-    const runs = await this.database.query<ThreadRun & { dispatch_id: string }>(
+    const runs = await this.database.query<ThreadRun>(
       `select id, dispatch_id, agent, status, outcome, verdict, headline, next_step, error
        from runs where dispatch_id = any($1) and project = $2 order by seq`,
       [items.map((firing) => firing.id), project],

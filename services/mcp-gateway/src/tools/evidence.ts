@@ -3,6 +3,7 @@ import {
   briefRequestSchema,
   readRequestSchema,
   type ReadResult,
+  selectorSchema,
   statsRequestSchema,
   type StatsResult,
   suspectsRequestSchema,
@@ -17,7 +18,7 @@ export const evidenceTools: Tool[] = [
       "One entity's timeline across all sources, oldest first, with its findings, memories and runbooks. " +
       'For a busy entity, start with `brief`.',
     annotations: READS,
-    input: readRequestSchema,
+    input: readRequestSchema.extend({ selector: selectorSchema }),
     async run(args, api) {
       const { payload, rows } = await api.post<ReadResult>('/read', args);
       return args.include_payload ? { timeline: payload, events: rows } : payload;

@@ -120,5 +120,5 @@ function settingsOf(agent: Stamped<Agent>): Settings {
     webhook_key_label: '',
   };
   const configured = { slack_configured: Boolean(slack_webhook), webhook_token_configured: Boolean(webhook_token) };
-  return { ...unset, ...shown, ...configured } as Settings;
+  return { ...unset, ...shown, ...configured };
 }

@@ -75,6 +75,7 @@ describe('references', () => {
     ],
     [{ sources: [{ ...LOGS, name: 'app-events', ingest_key: 'app-events' }] }, "must not be a source's name"],
     [{ sources: [{ ...LOGS, name: 'findings' }] }, 'connector: must be finding'],
+    [{ projects: [{ name: 'default' }] }, 'name: is the id of the project "Default"'],
   ])('%j is refused', async (document, message) => {
     expect(await refusal(document, await imported(BASE))).toContain(message);
   });
@@ -94,6 +95,12 @@ describe('projects and wiring', () => {
     const catalog = await imported({ ...BASE, projects, triggers: [{ ...ERRORS, project: 'Pay' }] });
     expect(woken(catalog)).toEqual([['triage', ['Pay']]]);
     expect(['Pay', 'Default'].map((project) => sourcesOfProjects(catalog, [project]))).toEqual([['logs'], []]);
+  });
+
+  test('the wiring of an unknown project is skipped, with a warning', async () => {
+    const applied = await edit({ ...BASE, wiring: [{ project: 'Draft', wake: 'errors', agent: 'triage' }] });
+    expect(applied.entries.wiring.size).toBe(0);
+    expect(plainWarnings(applied)).toEqual([expect.stringContaining('no project "Draft", so this wire is skipped')]);
   });
 
   test('a project is found by its id', async () => {

@@ -51,7 +51,7 @@ export class Warnings {
 /** Those that need nothing but the document. */
 export function plainWarnings(edit: Edit): string[] {
   const warnings = worded(edit, 'agents', (name, given) => agentWarnings(edit.entries.agents.get(name)!, given));
-  return warnings.slice(0, MAX_WARNINGS);
+  return [...edit.skipped.map(faultText), ...warnings].slice(0, MAX_WARNINGS);
 }
 
 function worded(edit: Edit, section: CatalogSection, find: (name: string, given: unknown) => Fault[]): string[] {

@@ -8,7 +8,7 @@ import {
   sourceSchema,
 } from '#libs/contracts';
 import { newIngestKey, randomHex } from '#libs/store';
-import type { Fault } from '../schema/faults.js';
+import { type Fault, quoted } from '../schema/faults.js';
 import { nameOf } from '../schema/sections.js';
 import { type Fields, isMap, textOf } from '../schema/values.js';
 import { Draft } from './draft.js';
@@ -21,6 +21,7 @@ import { ruleFaults } from './rules.js';
 /** One change of the catalog, by import or by REST: entries are put, then the result is checked as a whole. */
 export class Edit extends Draft {
   readonly written = new Map<CatalogSection, Map<string, Entry>>(CATALOG_SECTIONS.map((each) => [each, new Map()]));
+  readonly skipped: EntryFault[] = [];
   private readonly faults: EntryFault[] = [];
   private readonly projectNames = new Map([...this.stored.projects.values()].map(({ id, name }) => [id, name]));
   private readonly newProjects: { entry: Entry; project: NewProject }[] = [];
@@ -33,6 +34,11 @@ export class Edit extends Draft {
     const { data, faults } = parseEntry(section, given, stored, keeping);
     if (!data) return this.report(entry, faults);
     const spec = this.completed(entry, data as Fields);
+    if (section === 'wiring' && 'project' in spec && entry.position && !this.entries.projects.has(spec.project)) {
+      // As in Tares, whose exports can hold the wiring of a project that they leave out.
+      const message = `there is no project ${quoted(spec.project)}, so this wire is skipped`;
+      return void this.skipped.push({ entry, path: ['project'], message });
+    }
     const name = nameOf(section, spec);
     const earlier = this.written.get(section)!.get(name);
     if (earlier) {

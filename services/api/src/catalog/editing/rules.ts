@@ -32,7 +32,11 @@ function* sharedLabels({ entries: { entities } }: Draft): Generator<PlacedFault>
   }
 }
 
-function* takenNames({ entries: { sources } }: Draft): Generator<PlacedFault> {
+function* takenNames({ entries: { sources, projects } }: Draft): Generator<PlacedFault> {
+  for (const { id, name } of projects.values()) {
+    if (projects.has(id))
+      yield { section: 'projects', name: id, path: ['name'], message: `is the id of the project "${name}"` };
+  }
   for (const [name, connector] of BUILT_IN_SOURCES) {
     const message = `must be ${connector}: Firstlook itself writes to the source of this name`;
     if ((sources.get(name)?.connector ?? connector) !== connector)

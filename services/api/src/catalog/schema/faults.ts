@@ -22,6 +22,7 @@ const TYPE_NAMES: Record<string, string> = {
   object: 'a map of keys and values',
   record: 'a map of keys and values',
 };
+const COUNTED_IN: Record<string, string> = { string: 'character', array: 'item' };
 const MAX_CHOICES_SHOWN = 30;
 
 export function quoted(text: string): string {
@@ -104,7 +105,7 @@ function alternatives(issues: z.core.$ZodIssue[]): string {
 
 function bounds(issue: z.core.$ZodRawIssue<z.core.$ZodIssueTooBig | z.core.$ZodIssueTooSmall>): string {
   const [side, limit] = issue.code === 'too_big' ? ['most', Number(issue.maximum)] : ['least', Number(issue.minimum)];
-  const unit = { string: 'character', array: 'item' }[issue.origin as string];
+  const unit = COUNTED_IN[issue.origin];
   if (unit)
     return side === 'least' && limit === 1 ? 'must not be empty' : `must have at ${side} ${plural(limit, unit)}`;
   return issue.inclusive ? `must be at ${side} ${limit}` : `must be ${side === 'most' ? 'below' : 'above'} ${limit}`;
