@@ -149,6 +149,14 @@ describe('on PostgreSQL alone', () => {
     ]);
   });
 
+  test('a gap in a backlog starts a `for` over', async () => {
+    const { send, firings } = await watch({ ...PAGE, for: '2m' });
+    for (let step = 0; step < 5; step++, now += 40 * SECOND)
+      await send({ key: 'steady' }, { key: `sparse-${step % 2}` });
+    await replica().pass();
+    expect(await firings()).toMatchObject([{ key: 'steady' }]);
+  });
+
   test('an alert that came and went during a backlog still fires', async () => {
     const { send, firings } = await watch({ aggregate: 'count', predicate: '> 0', window: '1m' });
     const startsAt = now - HOUR;

@@ -102,6 +102,12 @@ export class Ledger {
     return outcome;
   }
 
+  /** Ends the wait of a series that has yet to fire. */
+  startOver({ id }: Series): void {
+    const state = this.states.get(id);
+    if (state?.since !== undefined && !state.episode) this.save({ ...state, since: undefined });
+  }
+
   /** Forgets a series once it is neither firing nor cooling down. */
   tidy(series: Series): void {
     const state = this.states.get(series.id);

@@ -21,7 +21,7 @@ const LOOKS_BACK = 12;
 
 /** Settles what the running scores settle, and takes the rest to one exact query. */
 export async function confirm(doubts: Doubt[], setting: Setting): Promise<void> {
-  const { threshold, ledger, circumstances } = setting;
+  const { threshold, ledger, circumstances, estimable } = setting;
   const open: Doubt[] = [];
   for (const doubt of doubts) {
     const moments = await unsettled(doubt, setting);
@@ -37,6 +37,7 @@ export async function confirm(doubts: Doubt[], setting: Setting): Promise<void> 
 
   for (const { track, moments } of open) {
     for (const moment of moments) {
+      if (moment.afterDip && estimable) ledger.startOver(track.series);
       const since = heldBefore.get(moment) ? moment.at - threshold.rule.forMs : undefined;
       const current = { ...readings.get(moment.span)!, since };
       const late = current.holds ? undefined : moment.late.map((span) => readings.get(span)!).find(isMet);
@@ -65,7 +66,7 @@ async function unsettled({ track, moments }: Doubt, setting: Setting): Promise<M
 
   const left = moments.slice(start);
   const merged = merge(left);
-  if (reading?.holds && isActive(state) && left.every((moment) => answerOf(moment) === 'yes')) {
+  if (reading?.holds && isActive(state) && !merged.afterDip && left.every((moment) => answerOf(moment) === 'yes')) {
     const still = observe(merged, reading);
     if (!(await ledger.wouldFire(series, still, circumstances))) {
       await ledger.apply(series, still, circumstances);
@@ -84,8 +85,8 @@ async function unsettled({ track, moments }: Doubt, setting: Setting): Promise<M
 
 /** The last moment, with what the others brought. */
 function merge(moments: Moment[]): Moment {
-  const [fresh, bypass] = [moments.some((moment) => moment.fresh), moments.some((moment) => moment.bypass)];
-  return { ...moments.at(-1)!, fresh, bypass };
+  const any = (flag: 'fresh' | 'bypass' | 'afterDip'): boolean => moments.some((moment) => moment[flag]);
+  return { ...moments.at(-1)!, fresh: any('fresh'), bypass: any('bypass'), afterDip: any('afterDip') };
 }
 
 /** Where one commit brings the events of the whole `for`, they can show that the threshold held all along. */

@@ -21,6 +21,8 @@ export interface Moment extends Omit<Arrival, 'events'> {
   late: Span[];
   /** The oldest stamp that it brought. */
   earliest: number;
+  /** Just before it, the threshold was not met. In a backlog, no clock came round to see that. */
+  afterDip: boolean;
 }
 
 /** How many events' worth of exact queries one series may cost in a turn. */
@@ -53,6 +55,7 @@ export class Track {
     const { series, tally } = this;
     const { windowMs } = this.threshold;
     const newest = tally.last;
+    const afterDip = this.threshold.rule.forMs > 0 && this.hasDipped(at);
     let earliest = at;
     for (const event of events) {
       tally.add({ first: event.at, last: event.at, count: 1, weight: event.weight });
@@ -70,7 +73,7 @@ export class Track {
     const estimate = tally.estimate(since, until);
     const ends = estimate === 'yes' || earliest >= at - SECOND ? [] : this.lateEnds(events, at);
     const late = ends.map((end) => ({ series, since: end - windowMs, until: end, upto }));
-    return { at, upto, fresh, bypass, estimate, span, late, earliest };
+    return { at, upto, fresh, bypass, estimate, span, late, earliest, afterDip };
   }
 
   confirmed(reading: Reading, { estimate }: Moment): void {
@@ -82,6 +85,13 @@ export class Track {
   /** When its reading may change with no new event. */
   nextChange(now: number): number | undefined {
     return this.lagging?.until ?? this.tally.nextChange(now);
+  }
+
+  private hasDipped(now: number): boolean {
+    const { tally, threshold, lagging } = this;
+    if (lagging && now < lagging.until) return false;
+    const estimate = tally.estimate(now - threshold.windowMs);
+    return estimate === 'no' || (estimate === 'empty' && !threshold.firesOnEmpty);
   }
 
   /** The exact query may leave out the start of a window where nothing weighs, which on a busy entity is most of it. */
