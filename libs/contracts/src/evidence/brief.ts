@@ -1,18 +1,12 @@
 import { z } from 'zod';
-import { timeSchema, windowSchema } from '../basics/index.js';
+import { timeSchema } from '../basics/index.js';
 import { firingKindSchema } from '../conditions/firing.js';
-import { projectField, selectorSchema, sourcesField, untilField } from './selector.js';
+import { comparisonSchema, selectorSchema } from './selector.js';
 import { suspectSchema } from './suspects.js';
 
 export const MAX_BRIEF_LENGTH = 24_000;
 
-export const briefRequestSchema = z.object({
-  selector: selectorSchema,
-  window: windowSchema.default('15m').describe('Compared with the window of the same length before it.'),
-  until: untilField,
-  sources: sourcesField,
-  project: projectField,
-});
+export const briefRequestSchema = comparisonSchema.extend({ selector: selectorSchema });
 export type BriefRequest = z.infer<typeof briefRequestSchema>;
 
 const briefEventSchema = z

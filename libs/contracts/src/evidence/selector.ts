@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { cleanText, labelValueSchema, nameSchema } from '../basics/index.js';
+import { cleanText, labelValueSchema, nameSchema, windowSchema } from '../basics/index.js';
 
 const MAX_SELECTOR_LABELS = 20;
 
@@ -22,6 +22,14 @@ export const untilField = instantSchema.nullish().describe('When the window ends
 export const sourcesField = z.array(nameSchema).max(500).nullish().describe('Only these sources. Default: all.');
 
 export const projectField = z.string().nullish().describe("Only this project's sources. A name or an id.");
+
+/** When and where to look, for a question that compares two windows. */
+export const comparisonSchema = z.object({
+  window: windowSchema.default('15m').describe('Compared with the window of the same length before it.'),
+  until: untilField,
+  sources: sourcesField,
+  project: projectField,
+});
 
 /** Whose events may be shown. With neither field: the whole instance. */
 export interface EvidenceScope {

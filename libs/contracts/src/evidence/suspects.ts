@@ -1,13 +1,8 @@
 import { z } from 'zod';
-import { windowSchema } from '../basics/index.js';
-import { fieldNameSchema, projectField, sourcesField, untilField } from './selector.js';
+import { comparisonSchema, fieldNameSchema } from './selector.js';
 
-export const suspectsRequestSchema = z.object({
+export const suspectsRequestSchema = comparisonSchema.extend({
   by: fieldNameSchema.describe('The label that names the candidates, such as service or host.'),
-  window: windowSchema.default('15m').describe('Compared with the window of the same length before it.'),
-  until: untilField,
-  sources: sourcesField,
-  project: projectField,
 });
 export type SuspectsRequest = z.infer<typeof suspectsRequestSchema>;
 

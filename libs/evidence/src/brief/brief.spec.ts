@@ -151,7 +151,7 @@ test('M8: nothing that an event holds becomes a heading, a secret or a citable i
 
 test('a broken feed is named, and its silence is no evidence', async () => {
   await scene.source('loki', { connector: 'loki', config: {} });
-  const lines = (service) => times(30, (i) => line(service, `swept ${i} files`, 29 - i / 3, { source: 'loki' }));
+  const lines = (service) => times(90, (i) => line(service, `swept ${i} files`, 29 - i / 9, { source: 'loki' }));
   await scene.store([...lines('blind'), ...lines('neighbour')]);
   const scope = { sources: ['loki'] };
   await scene.get(SourceHealthStore).report(scene.get(Database), 'loki', { ok: true });
@@ -204,13 +204,13 @@ test.each([
 });
 
 describe('what is new since a conclusion', () => {
-  const since = new Date(minutesAgo(10));
   const goingOn = (service) => [
     ...times(240, (i) => line(service, `write ${i} failed`, 12 - i / 20, { level: 'error' })),
     ...throughout(30, (i, ago) => metric(service, 'used', 60 + i, ago)),
     ...throughout(30, (i, ago) => line(service, 'retrying', ago)),
   ];
   const news = async (service, events) => {
+    const since = new Date(minutesAgo(10));
     await scene.store([...goingOn(service), ...events]);
     return scene.evidence.newSince({}, { service }, since);
   };

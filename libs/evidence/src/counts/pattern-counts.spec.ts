@@ -4,7 +4,7 @@ import { HOUR } from '#libs/contracts';
 import { Database, EvidenceReader, forgetSource } from '#libs/store';
 import { sumOf } from '../lists.js';
 import { windowOf } from '../selection/period.js';
-import { line, times, useEvidence } from '../testing/use-evidence.js';
+import { line, minutesAgo, times, useEvidence } from '../testing/use-evidence.js';
 import { countPatterns } from './pattern-counts.js';
 import { EvidenceRollup } from './rollup.js';
 
@@ -68,8 +68,9 @@ test.each([
   ['two words that vary', (i) => `user ${word(i % 300)} signed in from ${word(i % 299)} today`],
   ['free text at the end', (i) => `user searched for ${times(3 + (i % 5), (j) => word(i * 7 + j)).join(' ')}`],
 ])('%s gives a bounded number of patterns, and the rare line keeps its own', async (key, text) => {
+  const at = minutesAgo(3);
   const ids = await scene.store([
-    ...times(4000, (i) => line(key, text(i), 3, { at: 60_000 * Math.floor(Date.now() / 60_000 - 3) })),
+    ...times(4000, (i) => line(key, text(i), 3, { at })),
     line(key, 'user table is locked by a migration', 3),
   ]);
   for (const step of [() => {}, scene.rollUp]) {

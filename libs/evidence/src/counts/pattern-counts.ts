@@ -37,6 +37,33 @@ const MAX_PATTERNS = 4000;
 /** How many events are sampled: in all, and of one pattern in one window. */
 const SAMPLES = { total: 5000, most: 100, rare: 20 };
 
+/** A rare pattern needs little of the sample, so it counts as a fraction of one. */
+const SHARERS = `sum(least(now + before, ${SAMPLES.rare})) / ${SAMPLES.rare}`;
+const SAMPLE_SIZE = `(select least(${SAMPLES.most}, ceil(${SAMPLES.total / 2} / (${SHARERS})))::bigint from patterns)`;
+
+/** Sums `counts` up into one `PatternCount` a pattern. */
+const PER_PATTERN = `
+  patterns as (
+    select entity, source, kind, level, pattern,
+      coalesce(sum(count) filter (where slot), 0) as now, coalesce(sum(count) filter (where not slot), 0) as before,
+      min(first_at) filter (where slot) as first_now, min(first_at) as first_at, max(last_at) as last_at,
+      min(first_id) as first_id, max(last_id) as last_id,
+      string_agg(sample_ids, ',') filter (where slot) as samples_now,
+      string_agg(sample_ids, ',') filter (where not slot) as samples_before
+    from counts where entity is not null group by 1, 2, 3, 4, 5
+  )
+  select entity, source, kind, level, folded as pattern, sum(now)::bigint as now, sum(before)::bigint as before,
+    coalesce(min(first_now), min(first_at)) as first_at, max(last_at) as last_at,
+    min(first_at) as earliest_at,
+    case when sum(before) = 0 and kind <> 'metric' then min(first_id) else max(last_id) end as example_id,
+    ${mergedSampleSql('samples_now', SAMPLE_SIZE)} as samples_now,
+    ${mergedSampleSql('samples_before', SAMPLE_SIZE)} as samples_before,
+    count(*) over () as patterns
+  from ${foldedSql('patterns', 'entity')} group by 1, 2, 3, 4, 5
+  -- Past the limit, each level of each source keeps its share, and within it the new ones.
+  order by row_number() over (partition by entity, source, kind, level order by sum(before) > 0, sum(now) desc)
+  limit ${MAX_PATTERNS}`;
+
 /**
  * Exact counts of the lanes' events per pattern, and per value of `by` if given. An entity's busy minutes come from
  * the rollup plus the commits that it has not reached; every other event is counted as it is.
@@ -55,7 +82,7 @@ export async function countPatterns(
     period,
     params,
   );
-  const text = statement(lanes.filter(isWholeEntity), others, window, by, params);
+  const text = `with ${countsInWindowsSql(lanes.filter(isWholeEntity), others, window, by, params)}, ${PER_PATTERN}`;
   const rows = await reader.query<PatternCount & { patterns: number }>(text, params.values);
   return { rows, leftOut: (rows[0]?.patterns ?? 0) - rows.length };
 }
@@ -64,7 +91,14 @@ function isWholeEntity({ match: { key, ...rest } }: Lane): boolean {
   return key !== undefined && Object.values(rest).every((condition) => condition === undefined);
 }
 
-function statement(whole: Lane[], others: string, window: Window, by: string | undefined, params: SqlParams): string {
+/** Common table expressions that end in `counts`, in which `slot` is true for the later window. */
+function countsInWindowsSql(
+  whole: Lane[],
+  others: string,
+  window: Window,
+  by: string | undefined,
+  params: SqlParams,
+): string {
   const [history, before, since, until] = [window.historySince, window.beforeSince, window.since, window.until].map(
     (time) => params.add(time, 'timestamptz'),
   );
@@ -74,11 +108,11 @@ function statement(whole: Lane[], others: string, window: Window, by: string | u
   const wanted = (at: string): string => `(${at} >= ${before} or kind = 'metric')`;
   const counted = (events: string, name: string): string =>
     `(${countsSql(events, name, `at >= ${since}`, SAMPLES.most)})`;
-  // A rare pattern needs little of the sample, so it counts as a fraction of one.
-  const sharers = `sum(least(now + before, ${SAMPLES.rare})) / ${SAMPLES.rare}`;
-  const sampleSize = `(select least(${SAMPLES.most}, ceil(${SAMPLES.total / 2} / (${sharers})))::bigint from patterns)`;
   return `
-    with entities as (select key collate "C", source collate "C" from jsonb_to_recordset(${params.add(pairs, 'jsonb')}) as pair (key text, source text)),
+    entities as (
+      select key collate "C", source collate "C"
+      from jsonb_to_recordset(${params.add(pairs, 'jsonb')}) as pair (key text, source text)
+    ),
     stored as (
       select stored.* from entities, lateral (
         select * from pattern_counts where key = entities.key and source = entities.source
@@ -117,24 +151,5 @@ function statement(whole: Lane[], others: string, window: Window, by: string | u
         entity,
       )}
       union all ${counted(`${others} where ${wanted('at')}`, labelled)}
-    ),
-    patterns as (
-      select entity, source, kind, level, pattern,
-        coalesce(sum(count) filter (where slot), 0) as now, coalesce(sum(count) filter (where not slot), 0) as before,
-        min(first_at) filter (where slot) as first_now, min(first_at) as first_at, max(last_at) as last_at,
-        min(first_id) as first_id, max(last_id) as last_id,
-        string_agg(sample_ids, ',') filter (where slot) as samples_now,
-        string_agg(sample_ids, ',') filter (where not slot) as samples_before
-      from counts where entity is not null group by 1, 2, 3, 4, 5
-    )
-    select entity, source, kind, level, folded as pattern, sum(now)::bigint as now, sum(before)::bigint as before,
-      coalesce(min(first_now), min(first_at)) as first_at, max(last_at) as last_at,
-      min(first_at) as earliest_at, case when sum(before) = 0 and kind <> 'metric' then min(first_id) else max(last_id) end as example_id,
-      ${mergedSampleSql('samples_now', sampleSize)} as samples_now,
-      ${mergedSampleSql('samples_before', sampleSize)} as samples_before,
-      count(*) over () as patterns
-    from ${foldedSql('patterns', 'entity')} group by 1, 2, 3, 4, 5
-    -- Past the limit, each level of each source keeps its share, and within it the new ones.
-    order by row_number() over (partition by entity, source, kind, level order by sum(before) > 0, sum(now) desc)
-    limit ${MAX_PATTERNS}`;
+    )`;
 }

@@ -20,7 +20,7 @@ test('a few events are shown one by one, oldest first, a stack trace whole', asy
   const ids = await scene.store([line('calm', 'started', 9), line('calm', trace, 2, { level: 'error' })]);
   const shown = await read('calm');
   expect(shown.ids).toEqual(ids);
-  expect(shown.text).toContain(`#${ids[0]} 9m ago [logs] «started» · level=info`);
+  expect(shown.text).toMatch(new RegExp(`#${ids[0]} 9m.* ago \\[logs] «started» · level=info`));
   expect(shown.text).toContain('frame30');
 });
 

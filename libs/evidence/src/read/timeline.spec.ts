@@ -38,9 +38,10 @@ test('an empty read says so, and a selector without labels or an unknown source 
 });
 
 test('a loud source leaves a quiet one its place, and what is left out is counted', async () => {
+  const at = minutesAgo(1);
   await scene.store([
     ...times(3, (i) => metric('loud', 'used', i, 14)),
-    ...times(900, (i) => line('loud', `line ${i}`, 1, { at: minutesAgo(1) - (minutesAgo(1) % 60_000) })),
+    ...times(900, (i) => line('loud', `line ${i}`, 1, { at })),
   ]);
   const { rows, left_out, payload } = await read({ service: 'loud' });
   expect([rows.length, left_out, rows.filter(({ source }) => source === 'metrics').length]).toEqual([200, 703, 3]);

@@ -86,6 +86,11 @@ test.each([
   expect((await findingOf(key, events, { kind: 'absence', why: 'It is silent.' })).headline).toBe(headline);
 });
 
+test('an error that is older than both windows is named as such', async () => {
+  const events = times(30, (i) => line('worn', 'replica is behind', 29.5 - i, { level: 'error' }));
+  expect((await findingOf('worn', events)).headline).toBe('worn keeps logging «replica is behind»');
+});
+
 test('with nothing unusual it says so, and still cites what it saw', async () => {
   const finding = await findingOf(
     'calm',

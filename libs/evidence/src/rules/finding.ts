@@ -10,7 +10,8 @@ import {
 import { describeMove } from '../numbers/moves.js';
 import { formatAgo, formatCount } from '../text/format.js';
 import { excerpt, linesOf, quote, quoteName } from '../text/quote.js';
-import { type Lead, leadOf, stoppedOf, troubleOf } from './leads.js';
+import type { Lead } from './lead.js';
+import { leadOf, stoppedOf, troubleOf } from './leads.js';
 import { around } from './around.js';
 
 export interface RulesFinding {

@@ -1,36 +1,17 @@
-import {
-  type Brief,
-  type BriefEvent,
-  cutText,
-  formatDuration,
-  HOUR,
-  MAX_HEADLINE,
-  MINUTE,
-  type Pattern,
-} from '#libs/contracts';
+import { type Brief, type BriefEvent, formatDuration, HOUR, MAX_HEADLINE, MINUTE, type Pattern } from '#libs/contracts';
 import { describeMove } from '../numbers/moves.js';
-import { gravityOf, speaksOfTrouble } from '../patterns/severity.js';
+import { gravityOf } from '../patterns/severity.js';
 import { isLive, nounOf } from '../read/changes.js';
 import { formatAgo, formatCount } from '../text/format.js';
 import { quote, quoteName } from '../text/quote.js';
 import { around } from './around.js';
-
-/** One way to explain a brief. */
-export interface Lead {
-  headline: string;
-  cause: string;
-  step: string;
-  ids: number[];
-  since?: Date;
-  change?: BriefEvent;
-}
+import { type Lead, STEP } from './lead.js';
+import { brokenFeed, silence, topSuspect } from './quiet-leads.js';
 
 type Rule = (brief: Brief, name: string) => Lead | undefined;
 
 /** A change explains trouble that begins within this time of it. */
 const AFTERMATH = 2 * HOUR;
-/** A step leaves the rest of its field to what helped before, and to the runbook. */
-const STEP = 150;
 const ABOUT_SPACE = /disk|filesystem|volume|space|mountpoint|used_pct|free_bytes/i;
 
 /** The most specific explanation that the brief supports. */
@@ -40,7 +21,7 @@ export function leadOf(brief: Brief, key: string): Lead | undefined {
     ['missed', [silence]],
     ['stale_source', [brokenFeed]],
     ['schedule', [topSuspect]],
-  ]).get(brief.woken_by) ?? [directory, upstream, change, line, stopped, number, alert];
+  ]).get(brief.woken_by) ?? [directory, upstream, change, line, stopped, number, oldError, alert];
   return rules.flatMap((rule) => rule(brief, quoteName(key)) ?? [])[0];
 }
 
@@ -142,6 +123,21 @@ function number({ numbers: [moved], until }: Brief, name: string): Lead | undefi
   };
 }
 
+/** The trouble may have begun before both windows. */
+function oldError({ patterns }: Brief, name: string): Lead | undefined {
+  const pattern = patterns.find(
+    ({ change, level, kind }) => change === 'steady' && level === 'error' && kind === 'log',
+  );
+  if (!pattern) return undefined;
+  const { example, now, before } = pattern;
+  return {
+    headline: around(example.text, MAX_HEADLINE, (what) => `${name} keeps logging ${what}`),
+    cause: `Nothing is new. The error ${quote(example.text)} (#${example.id}) came ×${formatCount(now)}, and ×${formatCount(before)} in the window before.`,
+    step: around(example.text, STEP, (what) => `Find out when ${what} began.`),
+    ids: [example.id],
+  };
+}
+
 function alert({ alerts: [firing] }: Brief, name: string): Lead | undefined {
   if (!firing) return undefined;
   return {
@@ -150,52 +146,5 @@ function alert({ alerts: [firing] }: Brief, name: string): Lead | undefined {
     step: `Look at ${name} directly: its events do not explain the alert.`,
     ids: [firing.id],
     since: firing.at,
-  };
-}
-
-/** For a job that stopped: its last words if they were of trouble, else a change since it last ran. */
-function silence({ latest, changes, until }: Brief, name: string): Lead {
-  const step = 'Check that its scheduler and host are up, then run it by hand.';
-  const events = latest.filter(({ id }) => !changes.some((event) => event.id === id));
-  const [last] = events;
-  if (!last) return { headline: `${name} has never reported`, cause: 'No event of it is stored.', step, ids: [] };
-  const success = events.findIndex(({ type }) => type === 'heartbeat');
-  const afterwards = events.slice(0, success < 0 ? 3 : success);
-  const failure =
-    afterwards.find(({ text }) => speaksOfTrouble(text)) ?? afterwards.find(({ type }) => type === 'heartbeat_failed');
-  const change = changes.find(({ at }) => at > (events[success] ?? last).at);
-  const words = failure ?? last;
-  const causes = [
-    `Its last ${failure ? 'sign of trouble' : 'event'}, ${formatAgo(words.at, until)}, was ${quote(words.text)} (#${words.id}).`,
-    ...(change ? [`After its last run came the ${nounOf(change)} ${quote(change.text, 200)} (#${change.id}).`] : []),
-  ];
-  const lead = { cause: causes.join(' '), ids: [words.id, ...(change ? [change.id] : [])], since: last.at, change };
-  if (failure) {
-    const headline = around(failure.text, MAX_HEADLINE, (what) => `${name} is failing: ${what}`);
-    return { ...lead, headline, step: around(failure.text, STEP, (what) => `Fix ${what}, then run it by hand.`) };
-  }
-  if (!change) return { ...lead, headline: `${name} has stopped: last heard from ${formatAgo(last.at, until)}`, step };
-  return {
-    ...lead,
-    headline: `${name} has not run since a ${nounOf(change)} ${formatAgo(change.at, until)}`,
-    step: around(change.text, STEP, (what) => `Review the ${nounOf(change)} ${what}, then run the job by hand.`),
-  };
-}
-
-function brokenFeed(_: Brief, name: string): Lead {
-  const step = `Check the source ${name} and the system behind it. Until it recovers, its entities are not watched.`;
-  return { headline: `The source ${name} is not delivering`, cause: 'The feed itself is broken.', step, ids: [] };
-}
-
-function topSuspect({ suspects: [suspect] }: Brief): Lead {
-  if (!suspect)
-    return { headline: 'Nothing stands out', cause: 'No entity differs from the window before.', step: '', ids: [] };
-  const name = quoteName(suspect.value);
-  const cause = [`${name} differs most from the window before.`, ...suspect.reasons].join('\n- ');
-  return {
-    headline: cutText(`${name} stands out`, MAX_HEADLINE),
-    cause,
-    step: `Look at ${name}.`,
-    ids: suspect.evidence,
   };
 }

@@ -7,7 +7,6 @@ export const QUOTING_NOTE =
 const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;
 /** Control characters, direction overrides, and the tag characters that can spell out invisible text. */
 const UNSEEN = /(?![\n\t])\p{Cc}|[\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
-// eslint-disable-next-line no-control-regex -- terminal colours start with the escape character
 const COLOUR = /\u001b\[[\d;]{0,32}m/g;
 const CAUSE = /^\s*(?:caused by|root cause|\[cause\]|--->)/i;
 const PLAIN_NAME = /^[\p{L}\p{N}_.:/@+-]{1,120}$/u;
