@@ -47,7 +47,8 @@ export class Evidence {
   }
 
   async suspects(scope: EvidenceScope, question: SuspectsQuestion): Promise<SuspectsResult> {
-    const ranked = await this.ranking.rank(await this.selections.visible(scope), question);
+    const visible = await this.selections.visible(scope);
+    const ranked = await this.ranking.rank(visible, await this.selections.blindSpots(visible), question);
     const items = ranked.map(({ value, score, reasons, evidence }) => ({ value, score, reasons, evidence }));
     return { items, text: describeSuspects(items).text };
   }

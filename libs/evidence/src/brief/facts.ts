@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { type BriefEvent, DAY, type EventView, type EvidenceScope, SECOND, type SourceStatus } from '#libs/contracts';
-import { EvidenceReader, SourceHealthStore } from '#libs/store';
+import { EvidenceReader } from '#libs/store';
 import { type Survey, survey } from '../counts/survey.js';
 import { changesIn } from '../read/changes.js';
 import { firingAlerts } from '../read/firing-alerts.js';
 import { type History, historyOf, runbooksOf } from '../read/history.js';
 import { newestSignals } from '../read/newest-events.js';
 import { type Window, windowOf } from '../selection/period.js';
-import { blindSpots } from '../selection/scope.js';
 import { entityOf, keyLabelOf, type Selection } from '../selection/selection.js';
 import { Selections } from '../selection/selections.js';
 import type { RankedSuspect } from '../suspects/ranking.js';
@@ -44,7 +43,6 @@ export class FactFinder {
   constructor(
     private readonly reader: EvidenceReader,
     private readonly selections: Selections,
-    private readonly health: SourceHealthStore,
     private readonly suspects: Suspects,
   ) {}
 
@@ -56,22 +54,21 @@ export class FactFinder {
     const { until } = window;
     const lookback = isAboutSilence(subject) ? LAST_WORDS : DAY;
     const lately = { since: new Date(Math.min(window.beforeSince.getTime(), window.now.getTime() - lookback)), until };
-    const [surveyed, alerts, changes, history, latest, statuses, suspects] = await Promise.all([
+    const blind = await this.selections.blindSpots(visible);
+    const [surveyed, alerts, changes, history, latest, suspects] = await Promise.all([
       survey(reader, lanes, window),
       firingAlerts(reader, lanes, until, LIMITS.alerts),
       changesIn(reader, lanes, lately, LIMITS.changes),
       historyOf(reader, selection, until),
       this.latest(selection, window, subject),
-      this.health.statusOf(visible.catalog),
       Promise.race([
-        this.suspects.rank(visible, { ...subject, by: peersLabel(selection), since: subject.firing?.signal_at }),
+        this.suspects.rank(visible, blind, { ...subject, by: peersLabel(selection), since: subject.firing?.signal_at }),
         sleep(SUSPECTS_PATIENCE, undefined, { ref: false }),
       ]),
     ]);
     const own = { ...subject.firing?.labels, ...subject.firing?.series, ...selection.selector };
     const labelSets = [own, ...alerts.map(({ labels, type }) => ({ ...own, ...labels, alertname: type }))];
     const runbooks = await runbooksOf(reader, selection, labelSets);
-    const blind = blindSpots(visible, statuses);
     return { ...surveyed, subject, selection, window, alerts, changes, suspects, history, runbooks, latest, blind };
   }
 

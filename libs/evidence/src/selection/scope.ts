@@ -5,7 +5,6 @@ import {
   Problem,
   type Source,
   sourcesOfProjects,
-  type SourceStatus,
   type Stamped,
 } from '#libs/contracts';
 
@@ -19,8 +18,6 @@ export interface Visible {
   /** Set when the caller is confined to projects. */
   projects?: { names: readonly string[]; sources: string[] };
 }
-
-const BLIND_STATES: SourceStatus['state'][] = ['failing', 'lagging', 'silent'];
 
 export function visibleIn(catalog: Catalog, { projects, sources }: EvidenceScope): Visible {
   const confined = projects && { names: projects, sources: sourcesOfProjects(catalog, projects) };
@@ -39,10 +36,4 @@ export function visibleIn(catalog: Catalog, { projects, sources }: EvidenceScope
 
 export function sourceNames({ sources }: Visible): string[] {
   return sources.map(({ name }) => name);
-}
-
-/** The visible sources that are failing, lagging or silent. What they do not deliver is no evidence. */
-export function blindSpots(visible: Visible, statuses: Map<string, SourceStatus>): Map<string, SourceStatus> {
-  const names = new Set(sourceNames(visible));
-  return new Map([...statuses].filter(([name, { state }]) => names.has(name) && BLIND_STATES.includes(state)));
 }

@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { type EvidenceScope, Problem, type Selector } from '#libs/contracts';
-import { CatalogStore, EntityNames } from '#libs/store';
-import { type Visible, visibleIn } from './scope.js';
+import { type EvidenceScope, Problem, type Selector, type SourceStatus } from '#libs/contracts';
+import { CatalogStore, EntityNames, SourceHealthStore } from '#libs/store';
+import { sourceNames, type Visible, visibleIn } from './scope.js';
 import { lanesBeforeRule, selectByLabels, selectEntity, type Selection } from './selection.js';
+
+const BLIND_STATES: SourceStatus['state'][] = ['failing', 'lagging', 'silent'];
 
 /** Turns what a caller asked for into the events that it means and may see. */
 @Injectable()
@@ -10,10 +12,18 @@ export class Selections {
   constructor(
     private readonly catalog: CatalogStore,
     private readonly names: EntityNames,
+    private readonly health: SourceHealthStore,
   ) {}
 
   async visible(scope: EvidenceScope): Promise<Visible> {
     return visibleIn(await this.catalog.fresh(), scope);
+  }
+
+  /** The visible sources that are failing, lagging or silent. What they do not deliver is no evidence. */
+  async blindSpots(visible: Visible): Promise<Map<string, SourceStatus>> {
+    const names = new Set(sourceNames(visible));
+    const statuses = await this.health.statusOf(visible.catalog);
+    return new Map([...statuses].filter(([name, { state }]) => names.has(name) && BLIND_STATES.includes(state)));
   }
 
   /** Events that have every label of the selector, under any of the entity's names. */

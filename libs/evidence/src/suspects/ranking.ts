@@ -19,7 +19,7 @@ export interface Scene extends Survey {
   changes: (EventView & { entity: string })[];
   alerts: (EventView & { entity: string })[];
   /** Sources whose silence means nothing. */
-  blind: ReadonlySet<string>;
+  blind: ReadonlyMap<string, unknown>;
 }
 
 export interface RankedSuspect extends Suspect {

@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { type EventView, HOUR, SECOND, type SuspectsRequest } from '#libs/contracts';
-import { EvidenceReader, entityLabel, SourceHealthStore } from '#libs/store';
+import { EvidenceReader, entityLabel } from '#libs/store';
 import { survey } from '../counts/survey.js';
 import { changesIn } from '../read/changes.js';
 import { firingAlerts } from '../read/firing-alerts.js';
 import { windowOf } from '../selection/period.js';
-import { blindSpots, sourceNames, type Visible } from '../selection/scope.js';
+import { sourceNames, type Visible } from '../selection/scope.js';
 import { glance, lanesToSurvey } from './candidates.js';
-import { type RankedSuspect, rankSuspects } from './ranking.js';
+import { type RankedSuspect, rankSuspects, type Scene } from './ranking.js';
 import { spansIn } from './traces.js';
 
 export interface SuspectsQuestion extends Pick<SuspectsRequest, 'by' | 'window' | 'until'> {
@@ -30,17 +30,14 @@ export class Suspects {
     ttl: 10 * SECOND,
   });
 
-  constructor(
-    private readonly reader: EvidenceReader,
-    private readonly health: SourceHealthStore,
-  ) {}
+  constructor(private readonly reader: EvidenceReader) {}
 
-  rank(visible: Visible, question: SuspectsQuestion): Promise<RankedSuspect[]> {
+  rank(visible: Visible, blind: Scene['blind'], question: SuspectsQuestion): Promise<RankedSuspect[]> {
     const { by, window, until, affected, since } = question;
     const id = JSON.stringify([sourceNames(visible), by, window, until, affected ?? []]);
     const shared = this.recent.get(id);
     if (shared && since && shared.begun > since) return shared.ranking;
-    const ranking = this.rankNow(visible, { ...question, by: entityLabel(visible.catalog, by) });
+    const ranking = this.rankNow(visible, blind, { ...question, by: entityLabel(visible.catalog, by) });
     this.recent.set(id, { begun: new Date(), ranking });
     ranking.catch(() => this.recent.delete(id));
     return ranking;
@@ -48,6 +45,7 @@ export class Suspects {
 
   private async rankNow(
     visible: Visible,
+    blind: Scene['blind'],
     { by, affected = [], ...question }: SuspectsQuestion,
   ): Promise<RankedSuspect[]> {
     const { reader } = this;
@@ -59,7 +57,7 @@ export class Suspects {
         const entity = by === 'key_value' ? event.key : Object.hasOwn(event.labels, by) ? event.labels[by] : undefined;
         return entity === undefined ? [] : [{ ...event, entity }];
       });
-    const [seen, changes, alerts, statuses] = await Promise.all([
+    const [seen, changes, alerts] = await Promise.all([
       glance(reader, visible, by, window),
       changesIn(
         reader,
@@ -68,7 +66,6 @@ export class Suspects {
         LIMITS.changes,
       ).then(withEntity),
       firingAlerts(reader, everything, until, LIMITS.alerts).then(withEntity),
-      this.health.statusOf(visible.catalog),
     ]);
     const recentAlerts = alerts.filter(({ at }) => at >= beforeSince).reverse();
     const hints = [...[changes, recentAlerts].map((events) => events.map(({ entity }) => entity)), [...affected]];
@@ -77,7 +74,6 @@ export class Suspects {
       spansIn(reader, seen.withSpans, by, window, 'last'),
       spansIn(reader, seen.withSpans, by, { since: beforeSince, until: since }, 'first'),
     ]);
-    const blind = new Set(blindSpots(visible, statuses).keys());
     return rankSuspects({ ...surveyed, spans: { now, before }, changes, alerts: recentAlerts, blind });
   }
 }
