@@ -1,7 +1,14 @@
 import { z } from 'zod';
 
+const MOST_IN_A_PAGE = 1000;
+
 export const pageQuerySchema = z.object({
-  limit: z.coerce.number().int().min(1).max(500).default(50),
+  limit: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .default(50)
+    .transform((limit) => Math.min(limit, MOST_IN_A_PAGE)),
   cursor: z
     .string()
     .regex(/^\d{1,15}$/, 'must be the `next` of an earlier page')
