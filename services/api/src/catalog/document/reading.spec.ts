@@ -69,6 +69,17 @@ describe('a refusal', () => {
     ['max_rounds: 8', 'max_rounds: 25', 'line 18: agent "triage", max_rounds: must be from 1 to 24'],
     ['max_rounds', 'max_round', /^line 18: agent "triage", max_round: is not a known key. Did you mean "max_rounds"\?/],
     ['field: service,', 'feild: service,', /^line 6: source "logs", config.labels\[0\].feild: .* mean "field"\?/],
+    [
+      '      labels:',
+      '      stale_after: 5m\n      labels:',
+      /^line 5: .* config.stale_after: .* It belongs one level up.$/,
+    ],
+    [
+      '    config:\n      labels',
+      '    config:\n    labels',
+      /^line 5: source "logs", labels: .* belongs under "config".$/,
+    ],
+    ['      window', '    window', /line 13: trigger "errors", window: .* It belongs under "condition".$/],
     ['count', 'total', /^line 11: trigger "errors", condition.aggregate: must be one of count, sum, avg/],
     ['webhook', 'webhok', /^line 3: source "logs", connector: "webhok" is not a connector. Did you mean "webhook"\?/],
     [

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { cutText, plural } from '#libs/contracts';
 import type { SpecPath } from '#libs/store';
 import type { Shape } from './shape.js';
-import { isMap } from './values.js';
+import { type Fields, isMap } from './values.js';
 
 /** One thing wrong with an entry. */
 export interface Fault {
@@ -39,26 +39,30 @@ export function choices(given: string, known: readonly string[], what: string): 
   return `${near ? ` Did you mean "${nearest}"?` : ''} Known ${what}: ${list}.`;
 }
 
-/** Validates, and words each issue for a person. No message repeats the value, which may be a secret. */
+/** Validates an entry or one `part` of it, and words each issue for a person. None repeats a value, which may be a secret. */
 export function validate<Output>(
   schema: z.ZodType<Output>,
-  value: unknown,
+  entry: Fields,
   shape: Shape,
+  part?: string,
 ): { data?: Output; faults: Fault[] } {
-  const { data, error } = schema.safeParse(value, { error: wording });
+  const { data, error } = schema.safeParse(part ? entry[part] : entry, { error: wording });
   return {
     data,
-    faults: error?.issues.slice(0, MAX_CHOICES_SHOWN).flatMap((issue) => faultsOf(issue, [], value, shape)) ?? [],
+    faults:
+      error?.issues.slice(0, MAX_CHOICES_SHOWN).flatMap((issue) => faultsOf(issue, part ? [part] : [], entry, shape)) ??
+      [],
   };
 }
 
 function faultsOf(issue: z.core.$ZodIssue, above: SpecPath, root: unknown, shape: Shape): Fault[] {
   const path = [...above, ...(issue.path as SpecPath)];
   if (issue.code === 'unrecognized_keys') {
-    const { keys } = shape.at(root, path);
+    const here = shape.at(root, path);
+    const outer = path.length > 0 ? shape.at(root, path.slice(0, -1)) : undefined;
     return issue.keys.slice(0, MAX_CHOICES_SHOWN).map((key) => ({
       path: [...path, key],
-      message: `is not a known key.${choices(key, keys, 'keys')}`,
+      message: `is not a known key.${placeOf(key, here, outer) ?? choices(key, here.keys, 'keys')}`,
     }));
   }
   const inner = issue.code === 'invalid_key' ? issue.issues : issue.code === 'invalid_union' && likeliest(issue.errors);
@@ -67,6 +71,13 @@ function faultsOf(issue: z.core.$ZodIssue, above: SpecPath, root: unknown, shape
   const untagged = issue.code === 'invalid_union' && issue.errors.length === 0 && words.length > 0;
   const message = untagged ? `must be one of ${words.join(', ')}` : issue.message;
   return [{ path, message, wrongShape: issue.code === 'invalid_type' }];
+}
+
+/** A right key, indented one level too far or too little. */
+function placeOf(key: string, here: Shape, outer: Shape | undefined): string | undefined {
+  if (outer?.hasKey(key)) return ' It belongs one level up.';
+  const inner = here.keys.find((each) => here.child(each).hasKey(key));
+  return inner && ` It belongs under "${inner}".`;
 }
 
 /** The branch of a union that the author was aiming at: of the right type, with the fewest things wrong. */

@@ -29,12 +29,8 @@ export function validateSource(given: Fields, shape: Shape): { data?: Source; fa
   const connector = connectors.get(given.connector);
   if (!connector)
     return { faults: [{ path: ['connector'], message: unknownConnector(given.connector) }, ...own.faults] };
-  const checked = validate(configSchemaOf(connector), config, shape.child('config'));
-  const faults = [
-    ...own.faults,
-    ...checked.faults.map(({ path, message }) => ({ path: ['config', ...path], message })),
-  ];
-  if (!own.data || !checked.data) return { faults };
+  const checked = validate(configSchemaOf(connector), { ...given, config }, shape, 'config');
+  if (!own.data || !checked.data) return { faults: [...own.faults, ...checked.faults] };
   const data = { ...own.data, config: checked.data as Fields };
   return { data, faults: pollingProblems(data) };
 }
