@@ -11,11 +11,15 @@ test('M6: the wait is at least the stated time, and otherwise doubles, with jitt
   expect(new Set(waits.map(() => waitBeforeRetry(busy(), 1, 0))).size).toBeGreaterThan(1);
 });
 
-test('M7: there is no seventh attempt, none after five minutes, and none for a refusal', () => {
+test('a request that timed out on a local server gets a second attempt', () => {
+  expect(waitBeforeRetry(new ModelError('timed out', true), 1, 300_400)).toBeLessThanOrEqual(500);
+});
+
+test('M7: there is no seventh attempt, none after six minutes, and none for a refusal', () => {
   const refused = new ModelError('answered 401', false, 401);
   const cases = [
     [busy(), 6, 0],
-    [busy(), 2, 300_000],
+    [busy(), 2, 360_000],
     [busy('3600'), 1, 0],
     [refused, 1, 0],
   ] as const;

@@ -6,8 +6,11 @@ import { log, parseRetryAfter } from '#libs/platform';
 
 const ATTEMPTS = 6;
 const FIRST_WAIT_MS = 500;
-/** No attempt at a request starts later than this after the first. */
-const PATIENCE_MS = 5 * MINUTE;
+/**
+ * No attempt at a request starts later than this after the first. It allows a second after a local server's timeout,
+ * which is much quicker, since the server has kept the prompt.
+ */
+const PATIENCE_MS = 6 * MINUTE;
 
 const labelNames = ['provider', 'model'] as const;
 const calls = new Counter({
