@@ -46,6 +46,12 @@ describe('storms', () => {
       await scene.decided('grouping', 'attached', 6);
       expect(await app.get(`/api/findings/${storm.id}`)).toMatchObject({ repeats: 1, attached: { length: 5 } });
       expect(scene.requests).toHaveLength(1);
+      for (const key of keys.slice(0, 5).filter((member) => member !== storm.key)) {
+        expect((await scene.timeline(key)).match(/It fired in a storm.*/g)).toEqual([
+          expect.stringContaining(storm.headline),
+        ]);
+        expect(await app.list('findings', { key })).toMatchObject([{ id: storm.id }]);
+      }
 
       await app.call('PATCH', `/api/findings/${storm.id}`, { state: 'resolved' });
       await scene.alert([keys[5]]);

@@ -191,3 +191,19 @@ test.concurrent(
     ]);
   },
 );
+
+test.concurrent('a later finding does not reopen an incident that was resolved by hand in PagerDuty', async () => {
+  const [pagerduty, hook] = await Promise.all([listening(new PagerDuty()), listening(new Receiver())]);
+  const scene = await night(() => conclude(), {
+    agent: { repeat_after: '0s' },
+    trigger: { notify: [pagerduty.target, { to: 'webhook', url: hook.url }] },
+  });
+  await scene.alert();
+  await scene.delivered(4);
+  pagerduty.incidents[0].resolved = true;
+  await app.sql(`update pages set opened_at = opened_at - interval '1 hour' where trigger = $1`, [scene.name]);
+  await scene.alert();
+  await hook.got('finding', 2);
+  expect(await scene.delivered(5)).toHaveLength(5);
+  expect(pagerduty.incidents).toHaveLength(1);
+});

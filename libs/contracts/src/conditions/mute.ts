@@ -26,7 +26,7 @@ export const muteSchema = z.strictObject({
     .refine((match) => Object.keys(match).length > 0, 'must name at least one label, such as {host: db-7}')
     .describe('Labels that must all match. key_value is the entity, whichever label names it.'),
   until: untilSchema.describe('When the mute ends, or "retired": until the entity sends again.'),
-  reason: z.string().trim().min(1, 'must say why').max(500).overwrite(cleanText),
+  reason: z.string().trim().min(1, 'must say why').max(500).overwrite(cleanText).default('No reason was given.'),
 });
 export type Mute = z.infer<typeof muteSchema>;
 

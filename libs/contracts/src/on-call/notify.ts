@@ -5,6 +5,10 @@ export const slackChannelSchema = z
   .string()
   .regex(/^[A-Z][A-Z0-9]{4,}$/, 'must be a Slack channel id, such as C0123ABCD');
 
+const channelOrNameSchema = z
+  .string()
+  .regex(/^([A-Z][A-Z0-9]{4,}|#?[a-z0-9][a-z0-9_.-]{0,79})$/, 'must be a Slack channel, such as C0123ABCD or "#ops"');
+
 /** It is sent in a header. */
 export const tokenSchema = z
   .string()
@@ -14,7 +18,7 @@ export const tokenSchema = z
 const slackTargetSchema = z
   .strictObject({
     to: z.literal('slack'),
-    channel: slackChannelSchema.optional().describe('Posts as the bot, and keeps the follow-ups in a thread.'),
+    channel: channelOrNameSchema.optional().describe('Posts as the bot, and keeps the follow-ups in a thread.'),
     token: secret(tokenSchema).optional().describe('The bot token. Unset: FIRSTLOOK_SLACK_BOT_TOKEN.'),
     url: secret(httpUrlSchema).optional().describe('An incoming webhook, used without a channel. It cannot thread.'),
   })

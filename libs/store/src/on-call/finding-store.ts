@@ -73,8 +73,15 @@ export class FindingStore {
        returning *`,
       [row, evidence],
     );
+    await this.tellMembers(tx, stored!, stored!.affected);
     await notify(tx, FINDINGS_TOPIC, id);
     return stored!;
+  }
+
+  /** Puts a storm's finding on the timelines of its members, whose next investigation starts from it. */
+  async tellMembers(tx: Transaction, finding: Finding, members: string[]): Promise<void> {
+    const events = members.filter((key) => key !== finding.key).map((key) => memberEvent(finding, key));
+    if (events.length > 0) await this.events.append(tx, events, { wake: false });
   }
 
   /** More may have joined the storm since its run began. */
@@ -110,5 +117,21 @@ function timelineEvent(id: string, finding: NewFinding): NewEvent {
     },
     payload: JSON.stringify({ id, agent, verdict, headline, next_step, finding: note, evidence }),
     project: finding.projects[0],
+  };
+}
+
+function memberEvent(
+  { id, key: origin, key_label, project, agent, headline, next_step }: Finding,
+  key: string,
+): NewEvent {
+  return {
+    source: FINDINGS_SOURCE,
+    kind: 'record',
+    type: 'storm',
+    key,
+    text: `It fired in a storm, which ${agent} looked into on ${origin}: ${headline}${next_step && ` Next step: ${next_step}`}`,
+    labels: entityLabelsOf({ key, key_label }),
+    payload: JSON.stringify({ finding_id: id, origin }),
+    project,
   };
 }

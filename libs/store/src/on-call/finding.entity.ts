@@ -8,6 +8,7 @@ import type { FindingState, FindingView } from '#libs/contracts';
 @Index('findings_by_verdict', ['verdict', 'seq'])
 @Index('findings_by_key', ['key', 'seq'])
 @Index('findings_by_root_run', ['root_run_id', 'seq'])
+@Index('findings_by_member', { synchronize: false })
 @Index('findings_by_project', { synchronize: false })
 export class Finding implements FindingView {
   @PrimaryColumn('text') id!: string;

@@ -49,6 +49,7 @@ export const onCallMigration = sqlMigration(
   create index findings_by_trigger on findings (trigger, seq);
   create index findings_by_verdict on findings (verdict, seq);
   create index findings_by_key on findings (key, seq);
+  create index findings_by_member on findings using gin (affected);
   create index findings_by_project on findings using gin (projects);
 
   -- Copies of the events that findings cite, which outlive retention.

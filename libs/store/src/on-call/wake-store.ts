@@ -3,8 +3,8 @@ import type { Firing } from '../conditions/index.js';
 import { notify, type Sql } from '../database/index.js';
 import type { Run } from '../runs/index.js';
 import type { ClearedEpisode } from './dispatch-store.js';
-import { FINDINGS_TOPIC } from './finding-store.js';
 import type { Finding } from './finding.entity.js';
+import { FINDINGS_TOPIC } from './finding-store.js';
 import { affectedSql } from './run-chain.js';
 
 /** One firing, for one agent. */
@@ -159,16 +159,24 @@ export class WakeStore {
     return changed.length > 0;
   }
 
-  /** `tally` for a few more firings, without counting a large storm again. */
-  async addToTally(sql: Sql, runId: string, repeats: number, newcomers: string[]): Promise<void> {
-    const changed = await sql.query<{ id: string }>(
-      `update findings set repeats = repeats + $2, affected = affected || array(
-         select key from unnest($3::text[]) key where key not in (select unnest(affected))
+  /** `tally` for a few more firings, without counting a large storm again. Answers who is new to each finding. */
+  async addToTally(
+    sql: Sql,
+    runId: string,
+    repeats: number,
+    keys: string[],
+  ): Promise<(Finding & { joined: string[] })[]> {
+    const changed = await sql.query<Finding & { joined: string[] }>(
+      `with fresh as (
+         select id, array(select member from unnest($3::text[]) member where member not in (select unnest(affected))) as joined
+         from findings where root_run_id = $1
        )
-       where root_run_id = $1 returning id`,
-      [runId, repeats, newcomers],
+       update findings set repeats = repeats + $2, affected = affected || joined
+       from fresh where findings.id = fresh.id returning findings.*, joined`,
+      [runId, repeats, keys],
     );
     for (const { id } of changed) await notify(sql, FINDINGS_TOPIC, id);
+    return changed;
   }
 
   private async load(sql: Sql, condition: string, values: unknown[]): Promise<(Wake & Placement)[]> {

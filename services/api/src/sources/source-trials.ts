@@ -1,5 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { applyLabels, configOf, connectors, discoverDocker, type Discovery, isPolled, type PollContext } from '#libs/connectors';
+import {
+  applyLabels,
+  configOf,
+  connectors,
+  discoverDocker,
+  type Discovery,
+  isPolled,
+  type PollContext,
+} from '#libs/connectors';
 import {
   cutText,
   describeError,
@@ -14,8 +22,7 @@ import {
   sourceViewSchema,
 } from '#libs/contracts';
 import { Config, withTimeout } from '#libs/platform';
-import { CatalogStore, Vault } from '#libs/store';
-import { contentOf } from '../catalog/editing/draft.js';
+import { CatalogStore, contentOf, Vault } from '#libs/store';
 import { withoutViewFields } from '../catalog/editing/editor.js';
 import { pathText, refusal } from '../catalog/editing/entry.js';
 import { parseEntry } from '../catalog/editing/parse-entry.js';
@@ -42,8 +49,14 @@ export class SourceTrials {
     }
     try {
       const config = configOf(connector, source);
-      if (!isPolled(connector)) return { ok: true, events: 0, note: await withTimeout(connector.check!(config), TIME_LIMIT) };
-      const window = source.on_demand && { query: source.on_demand.query, key: 'firstlook-test', from: Date.now() - MINUTE, to: Date.now() };
+      if (!isPolled(connector))
+        return { ok: true, events: 0, note: await withTimeout(connector.check!(config), TIME_LIMIT) };
+      const window = source.on_demand && {
+        query: source.on_demand.query,
+        key: 'firstlook-test',
+        from: Date.now() - MINUTE,
+        to: Date.now(),
+      };
       const { drafts, failure } = await this.attempt(source, (context) =>
         window ? connector.onDemand!.fetch(config, window, context) : connector.poll(config, undefined, context),
       );
@@ -90,7 +103,10 @@ export class SourceTrials {
   private async attempt<Result>(source: Source, work: (context: PollContext) => Promise<Result>): Promise<Result> {
     const ended = new AbortController();
     try {
-      return await withTimeout(work({ source, signal: ended.signal, settings: this.settings, vault: this.vault }), TIME_LIMIT);
+      return await withTimeout(
+        work({ source, signal: ended.signal, settings: this.settings, vault: this.vault }),
+        TIME_LIMIT,
+      );
     } finally {
       ended.abort();
     }

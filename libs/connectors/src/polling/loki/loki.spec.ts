@@ -7,7 +7,8 @@ import { loki } from './loki.js';
 const entries = [];
 const server = useStub(lokiAnswer(entries));
 const stream = { job: 'api', host: 'db-1' };
-const add = (line, secondsAgo, labels = {}) => entries.push({ ns: nanosAgo(secondsAgo), line, stream: { ...stream, ...labels } });
+const add = (line, secondsAgo, labels = {}) =>
+  entries.push({ ns: nanosAgo(secondsAgo), line, stream: { ...stream, ...labels } });
 const mirror = (config = {}) => new Polled(loki, { url: server.url, query: '{job="api"}', ...config });
 
 beforeEach(() => void entries.splice(0));
@@ -16,10 +17,18 @@ afterEach(() => skipAhead());
 test('starts 30 seconds back, and labels read the stream and the line', async () => {
   add('too old', 60);
   add('{"level":"ERROR","ms":812}', 2);
-  const labels = [{ name: 'host', field: 'host', primary: true }, { name: 'ms', field: 'ms', type: 'number' }];
+  const labels = [
+    { name: 'host', field: 'host', primary: true },
+    { name: 'ms', field: 'ms', type: 'number' },
+  ];
   const events = await mirror({ labels, tenant_id: 'team', username: 'me', password: 'pw' }).poll();
-  expect(events).toMatchObject([{ key: 'db-1', type: 'log', labels: { host: 'db-1', level: 'error' }, numbers: { ms: 812 } }]);
-  expect(server.requests[0].headers).toMatchObject({ 'x-scope-orgid': 'team', authorization: `Basic ${btoa('me:pw')}` });
+  expect(events).toMatchObject([
+    { key: 'db-1', type: 'log', labels: { host: 'db-1', level: 'error' }, numbers: { ms: 812 } },
+  ]);
+  expect(server.requests[0].headers).toMatchObject({
+    'x-scope-orgid': 'team',
+    authorization: `Basic ${btoa('me:pw')}`,
+  });
 });
 
 test('pages to the end, through lines that share a timestamp', async () => {
@@ -40,8 +49,18 @@ test('a line that reaches Loki late is still stored, once', async () => {
   skipAhead(100);
   await source.poll();
   add('very late', 102);
-  skipAhead(125);
+  skipAhead(260);
   expect(await source.texts()).toEqual(['very late']);
+});
+
+test.each([3 * 60, 40 * 60, 20 * 3600])('what a shipper sends after %d seconds away is stored, once', async (away) => {
+  const source = mirror();
+  await source.poll();
+  skipAhead(away);
+  await source.poll();
+  add('held back', away - 5);
+  skipAhead(25 * 3600);
+  expect(await source.texts()).toEqual(['held back']);
 });
 
 test('catches up on hours of downtime in ranges that Loki allows', async () => {

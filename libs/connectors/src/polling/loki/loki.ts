@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { HOUR, MINUTE, plural, SECOND } from '#libs/contracts';
+import { DAY, durationMs, HOUR, MINUTE, plural, SECOND } from '#libs/contracts';
 import { requestHttp } from '#libs/platform';
 import { type Draft, UNKNOWN_KEY } from '../../core/index.js';
 import type { Discovery, EntityWindow, PollConnector, PollContext, PollPage } from '../poll-connector.js';
@@ -18,9 +18,12 @@ type Config = z.infer<typeof config>;
 
 /**
  * Shippers deliver late and out of order, so a single position would skip lines. Each of these follows the clock at
- * its own distance, and a line that an earlier one has stored is dropped as a duplicate.
+ * its own distance, and a line that an earlier one has stored is dropped as a duplicate. Four minutes is in time for
+ * triggers, and the longer ones find what a shipper sends after an outage.
  */
-const DELAYS = [0, 10 * SECOND, 2 * MINUTE];
+const DELAYS = [0, 10 * SECOND, MINUTE, 4 * MINUTE, HOUR, DAY];
+/** The distant ones move in steps of this, to spare Loki a query at every poll. */
+const LONGEST_STEP = 30 * SECOND;
 /** For each delay, the nanosecond to read from. */
 type Cursor = string[];
 
@@ -47,7 +50,11 @@ function nanos(ms: number): bigint {
 }
 
 /** Oldest first. */
-async function readRange(settings: Config, { query, start, end, direction }: Range, signal: AbortSignal): Promise<Entry[]> {
+async function readRange(
+  settings: Config,
+  { query, start, end, direction }: Range,
+  signal: AbortSignal,
+): Promise<Entry[]> {
   const parameters = { query, start: String(start), end: String(end), direction, limit: PAGE };
   const url = urlUnder(settings.url, '/loki/api/v1/query_range', parameters);
   const response = await requestHttp(url, { headers: headersFor(settings), signal, maxBytes: 64 * 1024 * 1024 });
@@ -67,7 +74,12 @@ function draftsOf(entries: Entry[], settings: Config, key: string, { source }: P
       ...draft,
       labels: { ...unlessDeclared(source, stream), ...draft.labels },
       at: Number(ns / NANOS),
-      dedupeId: JSON.stringify([source.on_demand && keyOf(source, draft), String(ns), Object.entries(stream).sort(), line]),
+      dedupeId: JSON.stringify([
+        source.on_demand && keyOf(source, draft),
+        String(ns),
+        Object.entries(stream).sort(),
+        line,
+      ]),
     };
   });
 }
@@ -78,7 +90,9 @@ async function poll(settings: Config, before: Cursor | undefined, context: PollC
   const page: PollPage<Cursor> = { drafts: [], cursor };
   for (const [index, delay] of DELAYS.entries()) {
     const [start, due] = [BigInt(cursor[index]!), nanos(now - delay)];
-    if (start >= due) continue;
+    // Past retention, a line is no longer known as a duplicate.
+    if (delay * 2 > durationMs(context.settings.retention)) break;
+    if (due - start <= nanos(Math.min(delay / 20, LONGEST_STEP))) continue;
     const end = due - start > nanos(HOUR) ? start + nanos(HOUR) : due;
     let entries: Entry[];
     try {
@@ -89,7 +103,8 @@ async function poll(settings: Config, before: Cursor | undefined, context: PollC
     page.drafts.push(...draftsOf(entries, settings, UNKNOWN_KEY, context));
     // The last line's time is read again, since further lines may share it.
     const next = entries.length < PAGE ? end : entries.at(-1)!.ns;
-    if (next <= start) page.failure = new Error(`over ${plural(PAGE, 'line')} share one timestamp, and some were skipped`);
+    if (next <= start)
+      page.failure = new Error(`over ${plural(PAGE, 'line')} share one timestamp, and some were skipped`);
     cursor[index] = String(next > start ? next : start + 1n);
     if (next < due) return { ...page, more: true };
   }
@@ -102,7 +117,11 @@ async function fetch(settings: Config, window: EntityWindow, context: PollContex
   const drafts: Draft[] = [];
   let end = nanos(window.to);
   for (let read = 0; read < MOST_FETCHED; read += PAGE) {
-    const entries = await readRange(settings, { query, start: nanos(window.from), end, direction: 'backward' }, context.signal);
+    const entries = await readRange(
+      settings,
+      { query, start: nanos(window.from), end, direction: 'backward' },
+      context.signal,
+    );
     drafts.unshift(...draftsOf(entries, { ...settings, key: window.key }, window.key, context));
     if (entries.length < PAGE) return { drafts };
     end = entries[0]!.ns + 1n < end ? entries[0]!.ns + 1n : end - 1n;
@@ -112,14 +131,23 @@ async function fetch(settings: Config, window: EntityWindow, context: PollContex
 
 async function discover(given: object, { signal }: PollContext): Promise<Discovery> {
   const server = parseGiven(serverSchema, given);
-  const response = await requestHttp(urlUnder(server.url, '/loki/api/v1/labels'), { headers: headersFor(server), signal });
+  const response = await requestHttp(urlUnder(server.url, '/loki/api/v1/labels'), {
+    headers: headersFor(server),
+    signal,
+  });
   const labels = listAt<string>(response, 'data').filter((name) => !name.startsWith('__'));
   const key = likelyEntity(labels) ?? labels[0] ?? 'job';
   const { url, username, tenant_id } = server;
   return {
     summary: `${plural(labels.length, 'stream label')}, by ${key}`,
     labels,
-    proposed_config: { url, username, tenant_id, query: `{${key}=~".+"}`, labels: proposeLabels(labels.slice(0, 20), key) },
+    proposed_config: {
+      url,
+      username,
+      tenant_id,
+      query: `{${key}=~".+"}`,
+      labels: proposeLabels(labels.slice(0, 20), key),
+    },
   };
 }
 

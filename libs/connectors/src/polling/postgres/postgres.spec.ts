@@ -2,6 +2,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import pg from 'pg';
 import { freshDatabase, queryOnce } from '#test/database';
 import { Polled, skipAhead } from '#test/polled';
+import { until } from '#test/wait';
 import { postgres } from './postgres.js';
 
 let database;
@@ -10,13 +11,17 @@ afterAll(() => database.drop());
 afterEach(() => skipAhead());
 
 const sql = (text) => queryOnce(database.url, text);
-const follow = (table, cursor_column, more = {}) => new Polled(postgres, { dsn: database.url, table, cursor_column, ...more });
+const follow = (table, cursor_column, more = {}) =>
+  new Polled(postgres, { dsn: database.url, table, cursor_column, ...more });
 const idsOf = async (source) => (await source.poll()).map(({ payload }) => JSON.parse(payload).id);
 
 test('a row becomes an event, and an update another', async () => {
   await sql(`create table orders (id bigint primary key, shop text, status text, card text, updated_at timestamptz);
     insert into orders values (9007199254740993, 'acme', 'paid', 'hush', '2026-01-01 02:00:00.000001+02')`);
-  const labels = [{ name: 'shop', field: 'shop', primary: true }, { name: 'id', field: 'id' }];
+  const labels = [
+    { name: 'shop', field: 'shop', primary: true },
+    { name: 'id', field: 'id' },
+  ];
   const source = follow('public.Orders', 'Updated_At', { columns: 'status', labels });
   const [event] = await source.poll();
   expect(event).toMatchObject({ key: 'acme', type: 'orders', text: 'acme status=paid', at: Date.parse('2026-01-01') });
@@ -54,6 +59,22 @@ test('a row that commits after a later one is still stored, once', async () => {
   expect(await idsOf(source)).toEqual([1]);
   skipAhead(200);
   expect(await idsOf(source)).toEqual([]);
+});
+
+test('a transaction that stays open for an hour, and writes only then, loses no row', async () => {
+  await sql('create table imports (id int primary key, updated_at timestamptz default now())');
+  const source = follow('imports', 'updated_at');
+  const slow = new pg.Client({ connectionString: database.url });
+  await slow.connect();
+  await slow.query('begin');
+  await sql('insert into imports values (2)');
+  expect(await idsOf(source)).toEqual([2]);
+  skipAhead(3600);
+  expect(await idsOf(source)).toEqual([]);
+  await slow.query('insert into imports values (1); commit');
+  await slow.end();
+  const late = await until('the late row', async () => (await idsOf(source))[0]);
+  expect([late, await idsOf(source)]).toEqual([1, []]);
 });
 
 test('a wrong name is explained, and is never run as SQL', async () => {

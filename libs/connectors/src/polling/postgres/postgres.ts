@@ -8,11 +8,15 @@ import { commaListSchema, listOf } from '../shared/settings.js';
 import { type Column, columnOf, describeTable, dsnSchema, findColumn, reading, type Table } from './connection.js';
 import { discover } from './discover.js';
 import { type Position, readRows, type Row } from './rows.js';
+import { haveEnded, type OpenTransactions, openTransactions } from './transactions.js';
 
 const config = z.strictObject({
   dsn: dsnSchema,
   table: z.string().min(1).describe('A table or view, such as orders or public.orders.'),
-  cursor_column: z.string().min(1).describe('A column that only grows: an id for new rows, updated_at for changes too.'),
+  cursor_column: z
+    .string()
+    .min(1)
+    .describe('A column that only grows: an id for new rows, updated_at for changes too.'),
   time_column: z.string().optional().describe("The event's time. Default: the cursor column, if it is a time."),
   columns: commaListSchema.optional().describe('The columns to store. Default: all.'),
   text_template: z.string().optional().describe('The line on the timeline, such as "order {id} is {status}".'),
@@ -22,15 +26,18 @@ type Config = z.infer<typeof config>;
 
 /**
  * A row can commit after rows with a higher cursor value have been read. So what was read is read again after each
- * of these delays, and a row that is already stored is dropped as a duplicate.
+ * of these waits, and a row that is already stored is dropped as a duplicate. One lasts until every transaction that
+ * was open has ended. The others do not hang on an unrelated long one, and allow for values from a client's clock.
  */
-const DELAYS = [3 * SECOND, 2 * MINUTE];
+const WAITS = [{ ms: 3 * SECOND }, { ms: 2 * MINUTE }, { ms: 3 * SECOND, outlastsTransactions: true }];
 
 interface Sweep {
   from: Position | null;
   /** Where reading had got to at the time `at`. */
   to: Position | null;
   at: number;
+  /** The transactions that were open then. */
+  open?: OpenTransactions;
 }
 
 interface Cursor {
@@ -66,31 +73,53 @@ function draftsOf(rows: Row[], table: Table, time: Column | undefined, source: S
 function chosenColumns(table: Table, { columns, cursor_column, time_column }: Config, source: Source): Column[] {
   if (listOf(columns).length === 0) return table.columns;
   const named = [...listOf(columns), cursor_column, time_column ?? cursor_column].map((name) => columnOf(table, name));
-  const labelled = (source.config.labels ?? []).flatMap(({ field = '' }) => findColumn(table, field.split('.')[0]!) ?? []);
+  const labelled = (source.config.labels ?? []).flatMap(
+    ({ field = '' }) => findColumn(table, field.split('.')[0]!) ?? [],
+  );
   return [...new Set([...named, ...labelled])];
 }
 
-function poll(settings: Config, before: Cursor | undefined, { source, signal }: PollContext): Promise<PollPage<Cursor>> {
+function poll(
+  settings: Config,
+  before: Cursor | undefined,
+  { source, signal }: PollContext,
+): Promise<PollPage<Cursor>> {
   return reading(settings.dsn, signal, async (client) => {
     const table = await describeTable(client, settings.table);
     const { limit, time_column, text_template } = settings;
-    const selection = { table, cursor: columnOf(table, settings.cursor_column), columns: chosenColumns(table, settings, source), limit };
-    const time = time_column ? columnOf(table, time_column) : [selection.cursor].find(({ type }) => type.startsWith('timestamp'));
-    const cursor = structuredClone(before) ?? { head: null, sweeps: DELAYS.map(() => ({ from: null, to: null, at: 0 })) };
+    const selection = {
+      table,
+      cursor: columnOf(table, settings.cursor_column),
+      columns: chosenColumns(table, settings, source),
+      limit,
+    };
+    const time = time_column
+      ? columnOf(table, time_column)
+      : [selection.cursor].find(({ type }) => type.startsWith('timestamp'));
+    const cursor = structuredClone(before) ?? {
+      head: null,
+      sweeps: WAITS.map(() => ({ from: null, to: null, at: 0 })),
+    };
 
     const rows = await readRows(client, selection, cursor.head);
     cursor.head = rows.at(-1)?.position ?? cursor.head;
     const page = { drafts: draftsOf(rows, table, time, source, text_template), cursor, more: rows.length >= limit };
     for (const [index, sweep] of cursor.sweeps.entries()) {
       if (page.more) break;
+      const { ms, outlastsTransactions } = WAITS[index]!;
       if (sweep.to && !isDeepStrictEqual(sweep.from, sweep.to)) {
-        if (Date.now() - sweep.at < DELAYS[index]!) continue;
+        if (Date.now() - sweep.at < ms || (sweep.open && !(await haveEnded(client, sweep.open)))) continue;
         const again = await readRows(client, selection, sweep.from, sweep.to);
         page.drafts.push(...draftsOf(again, table, time, source, text_template));
         page.more = again.length >= limit;
         sweep.from = page.more ? again.at(-1)!.position : sweep.to;
       }
-      if (!page.more && !isDeepStrictEqual(sweep.to, cursor.head)) Object.assign(sweep, { to: cursor.head, at: Date.now() });
+      if (page.more || isDeepStrictEqual(sweep.to, cursor.head)) continue;
+      Object.assign(sweep, {
+        to: cursor.head,
+        at: Date.now(),
+        open: outlastsTransactions && (await openTransactions(client)),
+      });
     }
     return page;
   });

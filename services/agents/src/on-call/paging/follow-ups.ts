@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Destination, isActive, type Notice, SECOND } from '#libs/contracts';
+import { type Destination, isActive, MINUTE, type Notice, SECOND } from '#libs/contracts';
 import { groupBy } from '#libs/evidence';
 import { type ClearedEpisode, DeliveryStore, laneOf, type PageRow, PageStore } from '#libs/store';
 import type { Batch } from '../dispatch/batch.js';
@@ -10,6 +10,8 @@ import { pageDeliveries } from './page-deliveries.js';
 
 /** How long a recovery waits for a run that is about to end. It never waits for a model that hangs. */
 const FINDING_GRACE_MS = 10 * SECOND;
+/** Time for a first run and its handoffs. */
+const FIRST_LOOK_MS = 15 * MINUTE;
 
 /** What follows a page under its key: who joined, the finding or the reason there is none, and the recovery. */
 @Injectable()
@@ -76,8 +78,8 @@ export class FollowUps {
       for (const page of (byRun.get(one.root) ?? []).map(({ id }) => pages.get(id)!)) {
         const notice = noticeFor(page, one);
         if (!notice) continue;
-        // PagerDuty would open a new incident for anything sent after the resolve.
-        const to = recipients.get(page.id)!.filter((target) => !page.closed_at || target.to !== 'pagerduty');
+        const quiet = mayBeResolved(page, one, batch.now);
+        const to = recipients.get(page.id)!.filter((target) => !quiet || target.to !== 'pagerduty');
         const once = `${page.id} ${one.approval?.id ?? one.finding?.id ?? one.run.id}`;
         const about = { once, run_id: one.run.id, agent: one.run.agent };
         const fields = { ...notice.fields, recovered: page.closed_at !== null };
@@ -111,4 +113,12 @@ function noticeFor({ answered }: PageRow, { run, finding, approval }: News): Not
   if (approval) return approvalNotice(run, approval);
   if (finding) return findingNotice(run, finding);
   return answered ? undefined : endingNotice(run, 'no_finding');
+}
+
+/**
+ * PagerDuty opens a new incident for anything sent after a resolve, and does not say when a person has resolved one.
+ * So a page that has had its answer is left alone after a while, unless a person is needed.
+ */
+function mayBeResolved({ closed_at, answered, opened_at }: PageRow, { approval }: News, now: Date): boolean {
+  return closed_at !== null || (answered && !approval && now.getTime() - opened_at.getTime() > FIRST_LOOK_MS);
 }

@@ -4,6 +4,7 @@ import { groupBy } from '#libs/evidence';
 import { Config, Queues } from '#libs/platform';
 import {
   AnnouncementStore,
+  FindingStore,
   type NewRun,
   rootsOf,
   type Run,
@@ -49,6 +50,7 @@ export class Placer {
   constructor(
     private readonly runs: RunStore,
     private readonly wakes: WakeStore,
+    private readonly findings: FindingStore,
     private readonly announcements: AnnouncementStore,
     private readonly followUps: FollowUps,
     private readonly queues: Queues,
@@ -95,7 +97,13 @@ export class Placer {
     );
     for (const [runId, own] of groupBy(attachments, ({ run_id }) => run_id)) {
       const newcomers = own.filter(({ isRepeat }) => !isRepeat).map(({ firing }) => firing);
-      await this.wakes.addToTally(batch.tx, runId, own.length - newcomers.length, distinctKeys(newcomers));
+      const changed = await this.wakes.addToTally(
+        batch.tx,
+        runId,
+        own.length - newcomers.length,
+        distinctKeys(newcomers),
+      );
+      for (const finding of changed) await this.findings.tellMembers(batch.tx, finding, finding.joined);
       await this.followUps.catchUp(
         batch,
         runId,

@@ -3,8 +3,6 @@ import { type CatalogChange, contentOf, differs } from '#libs/store';
 import { secretPaths } from '../schema/secrets.js';
 import { nameOf, shapeOf } from '../schema/sections.js';
 
-export { contentOf };
-
 type Entries = { [Section in CatalogSection]: Map<string, CatalogSpecs[Section]> };
 
 /** The catalog as an edit would leave it. Entries are replaced, never changed in place: the stored ones are shared. */

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ArrayContains, type FindOptionsWhere, In } from 'typeorm';
+import { ArrayContains, type FindOperator, type FindOptionsWhere, In, Raw } from 'typeorm';
 import {
   type Caller,
   eventSchema,
@@ -37,6 +37,11 @@ export async function findingFor(
   throw new Problem(404, `There is no finding "${id}".`);
 }
 
+/** Its own findings, and those of the storms it was in. */
+function aboutEntity(entity: string): FindOperator<string> {
+  return Raw((key) => `(${key} = :entity or affected @> array[:entity]::text[])`, { entity }) as FindOperator<string>;
+}
+
 @Injectable()
 export class FindingViews {
   constructor(
@@ -52,7 +57,7 @@ export class FindingViews {
     const project = projectFor(this.catalog.current, caller, asked);
     const where: FindOptionsWhere<Finding> = {
       ...filters,
-      key: key && (await this.names.nameOf(key)),
+      key: key ? aboutEntity(await this.names.nameOf(key)) : undefined,
       state: state && In(state),
       projects: project ? ArrayContains([project]) : undefined,
     };
