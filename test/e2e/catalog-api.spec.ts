@@ -55,6 +55,17 @@ describe('documents', () => {
     expect(await app.get('/api/catalog/export')).toBe(before);
   });
 
+  test('the sources that Firstlook makes on first use come back from an export unchanged', async () => {
+    await app.post('/remember', { key: 'db-1', content: 'A note.' });
+    await app.post('/api/projects/default/findings', { entity: 'db-1', finding: 'A finding.' });
+    await app.post('/v1/logs', {
+      resourceLogs: [{ scopeLogs: [{ logRecords: [{ body: { stringValue: 'a line' } }] }] }],
+    });
+    const yaml = await app.get('/api/catalog/export');
+    expect(yaml).toMatch(/name: agent_memory[^]*name: findings[^]*name: otlp/);
+    expect((await app.post('/api/catalog/diff', { yaml, mode: 'replace' })).changes).toEqual([]);
+  });
+
   test('imports that race are all kept, and of those that create one name only one wins', async () => {
     const many = [1, 2, 3, 4, 5, 6];
     await Promise.all(many.map((n) => app.apply({ sources: [source(`race${n}`)] })));

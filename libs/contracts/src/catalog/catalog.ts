@@ -1,6 +1,6 @@
 import { DEFAULT_PROJECT } from '../basics/index.js';
 import type { Mute, Trigger } from '../conditions/index.js';
-import type { EntityRule, Source } from '../events/index.js';
+import { type EntityRule, FINDINGS_SOURCE, MEMORY_SOURCE, type Source } from '../events/index.js';
 import type { Agent, Handoff, McpServer } from '../runs/index.js';
 import type { Project, Skill, Wire } from './project.js';
 
@@ -98,6 +98,12 @@ export const CATALOG_SECTIONS = [
   'skills',
   'mutes',
 ] as const satisfies CatalogSection[];
+
+/** The sources that all projects share, with their connectors. Each is made on first use, or when a trigger names it. */
+export const BUILT_IN_SOURCES: ReadonlyMap<string, string> = new Map([
+  [FINDINGS_SOURCE, 'finding'],
+  [MEMORY_SOURCE, 'memory'],
+]);
 
 export const MAX_CATALOG_BYTES = 2 * 1024 * 1024;
 

@@ -1,6 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable, Logger, type OnModuleInit } from '@nestjs/common';
-import { type Catalog, type CatalogSection, DEFAULT_PROJECT, describeError, type Source } from '#libs/contracts';
+import {
+  BUILT_IN_SOURCES,
+  type Catalog,
+  type CatalogSection,
+  DEFAULT_PROJECT,
+  describeError,
+  type Source,
+  sourceSchema,
+} from '#libs/contracts';
 import {
   Database,
   Notifications,
@@ -95,7 +103,8 @@ export class CatalogStore implements OnModuleInit {
   async ensureSource(source: Pick<Source, 'name' | 'connector'> & Partial<Source>): Promise<Catalog> {
     if (this.catalog.sources.has(source.name)) return this.catalog;
     const ingest_key = newIngestKey(source.connector);
-    const spec: Source = { poll: '5s', config: {}, paused: false, projects: [], ingest_key, ...source };
+    const projects = BUILT_IN_SOURCES.has(source.name) ? [] : [DEFAULT_PROJECT];
+    const spec = sourceSchema.parse({ ingest_key, projects, ...source });
     return this.edit(({ sources }) =>
       sources.has(spec.name) ? [] : [{ section: 'sources', name: spec.name, spec, secretPaths: [['ingest_key']] }],
     );

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import {
+  BUILT_IN_SOURCES,
   type Caller,
   type Catalog,
   type CatalogListing,
@@ -12,7 +13,6 @@ import {
 } from '#libs/contracts';
 import { CatalogStore, Database, SubscriptionStore } from '#libs/store';
 import { entryNamed } from '../editing/editor.js';
-import { BUILT_IN_SOURCES } from '../editing/membership.js';
 import { VIEWS_ARE_GONE } from '../editing/older-forms.js';
 import { SourceEntries } from '../sources/source-entries.js';
 import { placeOf, projectIdOf, sourceEntry, triggerView } from '../views.js';

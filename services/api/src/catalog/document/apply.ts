@@ -1,6 +1,5 @@
-import { type Catalog, type CatalogRequest, type CatalogSection, Problem } from '#libs/contracts';
+import { BUILT_IN_SOURCES, type Catalog, type CatalogRequest, type CatalogSection, Problem } from '#libs/contracts';
 import { Edit } from '../editing/edit.js';
-import { BUILT_IN_SOURCES } from '../editing/membership.js';
 import type { CatalogDocument } from './document.js';
 
 const REPLACED: CatalogSection[] = ['triggers', 'agents', 'mcp_servers', 'wiring', 'entities'];

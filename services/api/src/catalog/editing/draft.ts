@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Catalog, CATALOG_SECTIONS, type CatalogSection, type CatalogSpecs } from '#libs/contracts';
 import { type CatalogChange, contentOf, differs } from '#libs/store';
+import { withoutDefaults } from '../schema/defaults.js';
 import { secretPaths } from '../schema/secrets.js';
 import { nameOf, shapeOf } from '../schema/sections.js';
 
@@ -40,10 +42,17 @@ export class Draft {
         if (after === this.stored[section].get(name) || !differs(this.stored, { section, name, spec: after }))
           return [];
         const spec = after && contentOf(after);
+        if (section === 'sources' && spec && meansTheSame(this.stored.sources.get(name), spec)) return [];
         return [
           spec ? { section, name, spec, secretPaths: secretPaths(spec, shapeOf(section, spec)) } : { section, name },
         ];
       });
     });
   }
+}
+
+/** A source that Firstlook made on first use is stored without its connector's defaults, which an import fills in. */
+function meansTheSame(stored: object | undefined, spec: object): boolean {
+  const short = (source: object): unknown => withoutDefaults(contentOf(source), shapeOf('sources', source));
+  return stored !== undefined && isDeepStrictEqual(short(stored), short(spec));
 }

@@ -1,4 +1,5 @@
 import {
+  BUILT_IN_SOURCES,
   CATALOG_SECTIONS,
   type CatalogSection,
   type CatalogSpecs,
@@ -13,7 +14,7 @@ import { nameOf } from '../schema/sections.js';
 import { type Fields, isMap, textOf } from '../schema/values.js';
 import { Draft } from './draft.js';
 import { type Entry, type EntryFault, faultText, hasEnough, refusal } from './entry.js';
-import { BUILT_IN_SOURCES, foldWiring, join, placeHomelessSources, SECTION_OF_KIND } from './membership.js';
+import { foldWiring, join, placeHomelessSources, SECTION_OF_KIND } from './membership.js';
 import { type Keeping, parseEntry } from './parse-entry.js';
 import { loopFaults, missing, referencesOf } from './references.js';
 import { ruleFaults } from './rules.js';

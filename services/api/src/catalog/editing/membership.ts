@@ -1,11 +1,5 @@
-import { DEFAULT_PROJECT, FINDINGS_SOURCE, MEMORY_SOURCE, ownWakeProject, type ProjectObject } from '#libs/contracts';
+import { BUILT_IN_SOURCES, DEFAULT_PROJECT, ownWakeProject, type ProjectObject } from '#libs/contracts';
 import type { Draft } from './draft.js';
-
-/** Sources that Firstlook makes on first use, by name, with their connector. A trigger may watch one before that. */
-export const BUILT_IN_SOURCES: ReadonlyMap<string, string> = new Map([
-  [FINDINGS_SOURCE, 'finding'],
-  [MEMORY_SOURCE, 'memory'],
-]);
 
 export const SECTION_OF_KIND = {
   source: 'sources',

@@ -1,7 +1,6 @@
-import type { CatalogSection } from '#libs/contracts';
+import { BUILT_IN_SOURCES, type CatalogSection } from '#libs/contracts';
 import { type Fault, quoted } from '../schema/faults.js';
 import type { Draft } from './draft.js';
-import { BUILT_IN_SOURCES } from './membership.js';
 
 type PlacedFault = Fault & { section: CatalogSection; name: string };
 
