@@ -18,7 +18,7 @@ import { AgentRead } from './read/agent-read.js';
 import { Timeline, type TimelineRequest } from './read/timeline.js';
 import { Selections } from './selection/selections.js';
 import { Stats, type StatsQuestion } from './stats/stats.js';
-import { describeSuspects } from './suspects/ranking.js';
+import { describeSuspects, type RankedSuspect } from './suspects/ranking.js';
 import { Suspects, type SuspectsQuestion } from './suspects/suspects.js';
 
 /** Every question that can be asked of the stored events. A wrong scope or selector throws a `Problem`. */
@@ -47,10 +47,15 @@ export class Evidence {
   }
 
   async suspects(scope: EvidenceScope, question: SuspectsQuestion): Promise<SuspectsResult> {
-    const visible = await this.selections.visible(scope);
-    const ranked = await this.ranking.rank(visible, await this.selections.blindSpots(visible), question);
+    const ranked = await this.ranked(scope, question);
     const items = ranked.map(({ value, score, reasons, evidence }) => ({ value, score, reasons, evidence }));
     return { items, text: describeSuspects(items).text };
+  }
+
+  /** `suspects`, with the entities that depend on each. */
+  async ranked(scope: EvidenceScope, question: SuspectsQuestion): Promise<RankedSuspect[]> {
+    const visible = await this.selections.visible(scope);
+    return this.ranking.rank(visible, await this.selections.blindSpots(visible), question);
   }
 
   /** A phrase for each thing that an entity has shown since then and not before. More of the same is not new. */

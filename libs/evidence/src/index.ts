@@ -11,6 +11,7 @@ export * from './rules/finding.js';
 export * from './selection/filter-sql.js';
 export * from './selection/sql-params.js';
 export { describeChange } from './stats/stats.js';
+export type { RankedSuspect } from './suspects/ranking.js';
 export * from './text/format.js';
 export * from './text/mask-secrets.js';
 export * from './text/quote.js';

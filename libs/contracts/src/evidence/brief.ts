@@ -36,6 +36,7 @@ const movedNumberSchema = z
     series: z.record(z.string(), z.string()),
     before: z.number(),
     after: z.number(),
+    averaged: z.boolean().describe('The two figures are means of scattered values.'),
     since: timeSchema,
     example: briefEventSchema,
   })

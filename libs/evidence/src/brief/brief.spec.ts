@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { Database, FindingStore, SourceHealthStore } from '#libs/store';
+import { until } from '#test/wait';
 import { line, memory, metric, minutesAgo, times, useEvidence } from '../testing/use-evidence.js';
 import { selectorOf } from './subject.js';
 
@@ -11,11 +12,11 @@ const changed = ({ patterns }) =>
   patterns.filter(({ change }) => change !== 'steady').map(({ change, template }) => `${change}: ${template}`);
 const throughout = (count, make) => times(count, (i) => make(i, 29.5 - (29.4 * i) / count));
 
-function alert(service, status, ago) {
-  const state = { fingerprint: `${service}-${status}`, startsAt: minutesAgo(ago), status };
-  return line(service, `${status}: DiskFull`, ago, {
+function alert(service, status, ago, name = 'DiskFull') {
+  const state = { fingerprint: `${service}-${status}-${name}`, startsAt: minutesAgo(ago), status };
+  return line(service, `${status}: ${name}`, ago, {
     kind: 'alert',
-    type: 'DiskFull',
+    type: name,
     level: null,
     labels: { team: 'storage' },
     alert: state,
@@ -170,6 +171,23 @@ test('a broken feed is named, and its silence is no evidence', async () => {
   expect(result.text).toContain(result.not_visible[0]);
 });
 
+test('the readings of several disks at one moment are no move', async () => {
+  const batch = (ago) =>
+    Object.entries({ data: 97, var: 95, ok: 5 }).map(([mount, used]) =>
+      line('disks', 'checked', 0, { at: ago, labels: { mount }, numbers: { used } }),
+    );
+  await scene.store(batch(minutesAgo(1)));
+  expect((await brief('disks')).numbers).toEqual([]);
+});
+
+test('of many sources that hold nothing, those that once did are named first', async () => {
+  const names = times(30, (i) => `${i}_${'x'.repeat(100)}`);
+  for (const name of names) await scene.source(name);
+  await scene.store([line('moved', 'bye', 9000, { source: names[12] })]);
+  await scene.rollUp();
+  expect((await brief('moved', {}, { sources: names })).missing[0]).toMatch(/from: 12_x+, 29_x+, .* and \d+ more\.$/);
+});
+
 test('more traffic is no surge, but a line that outgrows it is', async () => {
   const growth = { alpha: 4, beta: 4, gamma: 4, delta: 4, retry: 30 };
   await scene.store(
@@ -204,29 +222,40 @@ test.each([
 });
 
 describe('what is new since a conclusion', () => {
-  const goingOn = (service) => [
-    ...times(240, (i) => line(service, `write ${i} failed`, 12 - i / 20, { level: 'error' })),
-    ...throughout(30, (i, ago) => metric(service, 'used', 60 + i, ago)),
-    ...throughout(30, (i, ago) => line(service, 'retrying', ago)),
-  ];
-  const news = async (service, events) => {
-    const since = new Date(minutesAgo(10));
-    await scene.store([...goingOn(service), ...events]);
+  const failures = (service, count) =>
+    times(count, (i) => line(service, `write ${i} failed`, i / 600, { level: 'error' }));
+  const news = async (service, later) => {
+    await scene.store([
+      ...failures(service, 1200),
+      ...throughout(30, (i, ago) => metric(service, 'used', 60 + i, ago)),
+      ...throughout(30, (i, ago) => line(service, 'retrying', ago)),
+      alert(service, 'firing', 20),
+    ]);
+    const since = await nextMoment();
+    await nextMoment();
+    await scene.store(later(service));
     return scene.evidence.newSince({}, { service }, since);
   };
+  const nextMoment = (now = Date.now()) => until('the clock to move', () => Date.now() > now && new Date());
 
   test('T1: a failure that goes on, a steady climb and a finding are not', async () => {
-    expect(await news('stuck', [memory('stuck', 'Disk full', 9, { kind: 'finding' })])).toEqual([]);
+    const more = (key) => [
+      ...times(15, () => failures(key, 1)[0]),
+      metric(key, 'used', 90, 0),
+      memory(key, 'Disk full', 0, { kind: 'finding' }),
+    ];
+    expect(await news('stuck', more)).toEqual([]);
   });
 
   test.each([
-    ['a line', (key) => [line(key, 'read-only now', 1)], 'the line «read-only now»'],
-    ['a surge', (key) => times(90, () => line(key, 'retrying', 1)), 'a surge of «retrying»'],
+    ['a line', (key) => [line(key, 'read-only now')], 'the line «read-only now»'],
+    ['a line that came late', (key) => [line(key, 'read-only now', 3)], 'the line «read-only now»'],
+    ['a surge', (key) => times(90, () => line(key, 'retrying')), 'a surge of «retrying»'],
     ['a deploy that was reported late', (key) => [line(key, 'v3', 40, { type: 'deploy' })], 'deploy «v3»'],
-    ['an alert', (key) => [alert(key, 'firing', 2)], 'the alert «firing: DiskFull»'],
+    ['an alert that began earlier', (key) => [alert(key, 'firing', 2, 'OOM')], 'the alert «firing: OOM»'],
     ['a memory', (key) => [memory(key, 'it is the backup')], 'the memory «it is the backup»'],
-    ['a jump', (key) => times(3, (i) => metric(key, 'used', 900, 0.3 - i / 10)), 'used rose from 60 to 900'],
-  ])('%s is', async (key, events, phrase) => {
-    expect(await news(key, events(key))).toEqual([phrase]);
+    ['a jump', (key) => [metric(key, 'used', 900, 0)], 'used rose from 60 to 900'],
+  ])('%s is', async (key, later, phrase) => {
+    expect(await news(key, later)).toEqual([phrase]);
   });
 });

@@ -9,6 +9,7 @@ import { QUOTING_NOTE } from '../text/quote.js';
 import type { Facts } from './facts.js';
 import { gapsOf, LEFT_OUT_LENGTH, leftOutOf, notVisible } from './missing.js';
 import { type Section, sectionsOf } from './sections.js';
+import { hasEntity } from './subject.js';
 
 const MISSING = '## What is missing';
 
@@ -37,13 +38,14 @@ export function composeBrief(facts: Facts): Brief {
     alerts: shown(named.alerts).map(briefEvent),
     changes: shown(named.changes).map(briefEvent),
     patterns: [named.fresh, named.surging, named.gone, named.steady].flatMap(shown).map(publicPattern),
-    numbers: shown(named.numbers).map(({ name, unit, series, before, after, since, example }) => {
+    numbers: shown(named.numbers).map(({ name, unit, series, before, after, averaged, since, example }) => {
       return {
         name: maskJson(name),
         unit,
         series: maskJson(series),
         before,
         after,
+        averaged,
         since,
         example: briefEvent(example),
       };
@@ -75,6 +77,7 @@ export function composeBrief(facts: Facts): Brief {
 }
 
 function openingOf({ subject, selection, window, counts }: Facts): string {
+  if (!hasEntity(subject)) return `# Evidence brief at ${formatTime(window.now)}\n${QUOTING_NOTE}`;
   const [now, before] = [sumOf(counts, (count) => count.now), sumOf(counts, (count) => count.before)];
   return [
     `# Evidence brief: ${formatLabels(selection.selector)}`,

@@ -29,6 +29,8 @@ export interface Facts extends Survey {
   latest: EventView[];
   /** The sources that are failing, lagging or silent. */
   blind: Map<string, SourceStatus>;
+  /** The sources that have ever seen the entity. */
+  seenIn: string[];
 }
 
 export const LIMITS = { alerts: 50, changes: 25, latest: 40 };
@@ -55,12 +57,13 @@ export class FactFinder {
     const lookback = isAboutSilence(subject) ? LAST_WORDS : DAY;
     const lately = { since: new Date(Math.min(window.beforeSince.getTime(), window.now.getTime() - lookback)), until };
     const blind = await this.selections.blindSpots(visible);
-    const [surveyed, alerts, changes, history, latest, suspects] = await Promise.all([
+    const [surveyed, alerts, changes, history, latest, seenIn, suspects] = await Promise.all([
       survey(reader, lanes, window),
       firingAlerts(reader, lanes, until, LIMITS.alerts),
       changesIn(reader, lanes, lately, LIMITS.changes),
       historyOf(reader, selection, until),
       this.latest(selection, window, subject),
+      this.seenIn(selection),
       Promise.race([
         this.suspects.rank(visible, blind, { ...subject, by: peersLabel(selection), since: subject.firing?.signal_at }),
         sleep(SUSPECTS_PATIENCE, undefined, { ref: false }),
@@ -69,7 +72,27 @@ export class FactFinder {
     const own = { ...subject.firing?.labels, ...subject.firing?.series, ...selection.selector };
     const labelSets = [own, ...alerts.map(({ labels, type }) => ({ ...own, ...labels, alertname: type }))];
     const runbooks = await runbooksOf(reader, selection, labelSets);
-    return { ...surveyed, subject, selection, window, alerts, changes, suspects, history, runbooks, latest, blind };
+    return {
+      ...surveyed,
+      subject,
+      selection,
+      window,
+      alerts,
+      changes,
+      suspects,
+      history,
+      runbooks,
+      latest,
+      blind,
+      seenIn,
+    };
+  }
+
+  private async seenIn({ selector }: Selection): Promise<string[]> {
+    const rows = await this.reader.query<{ source: string }>('select source from entity_directory where key = $1', [
+      entityOf(selector),
+    ]);
+    return rows.map(({ source }) => source);
   }
 
   private async latest({ lanes }: Selection, window: Window, subject: BriefSubject): Promise<EventView[]> {

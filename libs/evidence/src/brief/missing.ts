@@ -1,33 +1,47 @@
-import { cutText, plural, type SourceStatus } from '#libs/contracts';
+import { cutText, plural, type Source, type SourceStatus, type Stamped } from '#libs/contracts';
 import { formatAgo } from '../text/format.js';
 import { quote } from '../text/quote.js';
 import type { Facts } from './facts.js';
 import type { Section } from './sections.js';
+import { hasEntity } from './subject.js';
 
 /** Sources of findings, memories and runbooks, where holding nothing is no gap. */
 const KEPT_CONNECTORS = ['finding', 'memory', 'reference'];
-const MAX_SOURCES_NAMED = 12;
+const MAX_BLIND_NAMED = 12;
+const NAMES_LENGTH = 1000;
 
-export function notVisible({ blind, window }: Facts): string[] {
-  const describe = ([name, { state, since, error }]: [string, SourceStatus]): string =>
+/** The sources of the trigger that fired, then those that have seen the entity, then the newest. */
+function mostRelevantFirst({ selection: { visible }, subject, seenIn }: Facts): Stamped<Source>[] {
+  const watched = visible.catalog.triggers.get(subject.firing?.trigger ?? '')?.sources ?? [];
+  const relevance = ({ name }: Source): number => 2 * Number(watched.includes(name)) + Number(seenIn.includes(name));
+  return visible.sources.toReversed().sort((a, b) => relevance(b) - relevance(a));
+}
+
+function listOf(names: string[]): string {
+  let length = 0;
+  const shown = names.filter((name) => (length += name.length + 2) <= NAMES_LENGTH);
+  return shown.join(', ') + (shown.length < names.length ? ` and ${names.length - shown.length} more` : '');
+}
+
+export function notVisible(facts: Facts): string[] {
+  const { blind, window } = facts;
+  const describe = (name: string, { state, since, error }: SourceStatus): string =>
     `Source ${name} is ${state}${since ? ` since ${formatAgo(since, window.now)}` : ''}${error ? `: ${quote(error, 200)}` : ''}.`;
-  return [...blind].map(describe);
+  return mostRelevantFirst(facts).flatMap(({ name }) => (blind.has(name) ? describe(name, blind.get(name)!) : []));
 }
 
 /** What the reader cannot see, other than for lack of room. */
 export function gapsOf(facts: Facts): string[] {
-  const { counts, blind, selection, patternsLeftOut } = facts;
+  const { counts, blind, patternsLeftOut } = facts;
   const heard = new Set([...counts.filter(({ now }) => now > 0), ...facts.alerts].map(({ source }) => source));
-  const empty = selection.visible.sources
+  const empty = mostRelevantFirst(facts)
     .filter(({ name, connector }) => !heard.has(name) && !blind.has(name) && !KEPT_CONNECTORS.includes(connector))
     .map(({ name, paused }) => (paused ? `${name} (paused)` : name));
-  const more = empty.length > MAX_SOURCES_NAMED ? ` and ${empty.length - MAX_SOURCES_NAMED} more` : '';
   const gaps = [
-    ...notVisible(facts).slice(0, MAX_SOURCES_NAMED),
+    ...notVisible(facts).slice(0, MAX_BLIND_NAMED),
     blind.size > 0 &&
       `Silence from ${plural(blind.size, 'such source')} is no evidence, and no line of theirs is listed as stopped.`,
-    empty.length > 0 &&
-      `Nothing for this entity in the window from: ${empty.slice(0, MAX_SOURCES_NAMED).join(', ')}${more}.`,
+    empty.length > 0 && hasEntity(facts.subject) && `Nothing for this entity in the window from: ${listOf(empty)}.`,
     counts.length > 0 &&
       counts.every(({ before }) => before === 0) &&
       'The window before holds nothing, so every line counts as new.',

@@ -16,6 +16,7 @@ import { SqlParams } from '../selection/sql-params.js';
 import { quote, quoteName } from '../text/quote.js';
 
 const OF_EACH_SORT = 5;
+const MAX_ALERTS = 1000;
 const PHRASE = 120;
 /** A number is news when it is this many times beyond all its earlier values. A steady climb never is. */
 const JUMP = 3;
@@ -32,7 +33,7 @@ export class News {
   async since(scope: EvidenceScope, selector: Selector, since: Date): Promise<string[]> {
     const selection = await this.selections.entity(scope, selector);
     const window = windowSince(since, LEAST_BASELINE);
-    // A deploy is often reported after it happened, so it is news by when it was stored.
+    // Deploys, alerts and lines all arrive late at times, so each is news by when it was stored.
     const unreported = selection.lanes.map(({ sources, match }) => ({
       sources,
       match: { ...match, storedAfter: since },
@@ -41,21 +42,34 @@ export class News {
     const [{ patterns, readings }, changes, alerts, notes] = await Promise.all([
       survey(this.reader, selection.lanes, window),
       changesIn(this.reader, unreported, lastDay, OF_EACH_SORT),
-      firingAlerts(this.reader, selection.lanes, window.until, OF_EACH_SORT),
+      firingAlerts(this.reader, selection.lanes, window.until, MAX_ALERTS),
       this.notesSince(selection, since),
     ]);
-    const lines = patterns.filter(
-      (pattern) => !isChange(pattern.example) && pattern.kind !== 'alert' && isNews(pattern, window),
+    const unseen = await this.storedSince(
+      [...alerts.map(({ id }) => id), ...patterns.map(({ first_id }) => first_id)],
+      since,
     );
+    const lines = patterns
+      .filter((pattern) => !isChange(pattern.example) && pattern.kind !== 'alert')
+      .map((pattern) => ({ ...pattern, isNew: pattern.before === 0 || unseen.has(pattern.first_id) }))
+      .filter((pattern) => pattern.isNew || hasSurged(pattern, window));
     return [
       changes.map(({ type, text }) => `${quoteName(type)} ${quote(text, PHRASE)}`),
-      alerts.filter(({ at }) => at > since).map(({ text }) => `the alert ${quote(text, PHRASE)}`),
+      alerts.filter(({ id }) => unseen.has(id)).map(({ text }) => `the alert ${quote(text, PHRASE)}`),
       mostTellingFirst(lines).map(
-        ({ before, example }) => `${before > 0 ? 'a surge of' : 'the line'} ${quote(example.text, PHRASE)}`,
+        ({ isNew, example }) => `${isNew ? 'the line' : 'a surge of'} ${quote(example.text, PHRASE)}`,
       ),
       movesOf(jumped(readings)).map(describeMove),
       notes.map(({ kind, text }) => `the ${kind} ${quote(text, PHRASE)}`),
     ].flatMap((phrases) => phrases.slice(0, OF_EACH_SORT));
+  }
+
+  private async storedSince(ids: number[], since: Date): Promise<Set<number>> {
+    const rows = await this.reader.query<{ id: number }>(
+      'select id from signals where id = any($1) and ingested_at > $2',
+      [ids, since],
+    );
+    return new Set(rows.map(({ id }) => id));
   }
 
   private notesSince(selection: Selection, since: Date): Promise<{ kind: string; text: string }[]> {
@@ -69,10 +83,10 @@ export class News {
 }
 
 /** A line's old pace is taken from when it began, so that a failure that merely goes on is no surge. */
-function isNews({ now, before, earliest_at }: EntityPattern, window: { since: Date; now: Date }): boolean {
+function hasSurged({ now, before, earliest_at }: EntityPattern, window: { since: Date; now: Date }): boolean {
   const elapsed = Math.max(SECOND, window.now.getTime() - window.since.getTime());
   const lasted = Math.max(SECOND, window.since.getTime() - earliest_at.getTime());
-  return before === 0 || isSurge(now, (before * elapsed) / lasted);
+  return isSurge(now, (before * elapsed) / lasted);
 }
 
 function jumped(readings: Reading[]): Reading[] {

@@ -21,6 +21,7 @@ import { Lines, suspectLine } from '../text/lines.js';
 import { maskSecrets } from '../text/mask-secrets.js';
 import { linesOf, quoteBlock, quoteName } from '../text/quote.js';
 import { type Facts, LIMITS } from './facts.js';
+import { hasEntity } from './subject.js';
 
 /** A part of the brief, with the facts that its lines tell, one a line. */
 export interface Section<Fact = unknown> extends Part {
@@ -115,7 +116,11 @@ export function sectionsOf(facts: Facts): Sections {
         suspectLine(
           suspect,
           index + 1,
-          suspect.linked ? ', which this entity calls or names in its errors' : ' (no known link to this entity)',
+          suspect.linked
+            ? ', which this entity calls or names in its errors'
+            : hasEntity(facts.subject)
+              ? ' (no known link to this entity)'
+              : '',
         ),
     ),
     history: { ...history, total: facts.history.total },

@@ -21,3 +21,8 @@ export function selectorOf(subject: { key: string; key_label?: string | null; se
   const grouped = Object.entries(series).filter(([name, value]) => `, ${key}, `.includes(`, ${name}=${value}, `));
   return grouped.length > 0 ? Object.fromEntries(grouped) : { [key_label ?? 'key_value']: key };
 }
+
+/** A schedule's key is its trigger's name, and a stale source's is the source's. */
+export function hasEntity({ firing }: BriefSubject): boolean {
+  return firing?.kind !== 'schedule' && firing?.kind !== 'stale_source';
+}

@@ -20,6 +20,7 @@ export interface PatternCount {
   last_at: Date;
   /** In either window. */
   earliest_at: Date;
+  first_id: number;
   /** The first line of a new pattern, else the last event. */
   example_id: number;
   /** Comma-separated ids of a fair sample of the events. */
@@ -54,7 +55,7 @@ const PER_PATTERN = `
   )
   select entity, source, kind, level, folded as pattern, sum(now)::bigint as now, sum(before)::bigint as before,
     coalesce(min(first_now), min(first_at)) as first_at, max(last_at) as last_at,
-    min(first_at) as earliest_at,
+    min(first_at) as earliest_at, min(first_id) as first_id,
     case when sum(before) = 0 and kind <> 'metric' then min(first_id) else max(last_id) end as example_id,
     ${mergedSampleSql('samples_now', SAMPLE_SIZE)} as samples_now,
     ${mergedSampleSql('samples_before', SAMPLE_SIZE)} as samples_before,

@@ -13,6 +13,7 @@ export interface Move extends MovedNumber {
 const COUNTER = /_(?:total|count|sum|bucket)$/;
 const CLOCK = /uptime|timestamp|(?:^|_)time_seconds$/;
 const MAX_SERIES_OF_LINES = 24;
+const LEAST_MIXED = 12;
 
 /** The numbers that ended the window at another level, largest change first, and each name's series in turns. */
 export function movesOf(readings: Reading[]): Move[] {
@@ -26,7 +27,7 @@ function movesOfNumber(readings: Reading[]): Move[] {
   const { name, event } = readings[0]!;
   if (CLOCK.test(name)) return [];
   const series = [...groupBy(readings, ({ event }) => JSON.stringify(event.labels)).values()];
-  if (event.kind !== 'metric' && series.length > 1) {
+  if (event.kind !== 'metric' && series.length > 1 && !areGauges(series)) {
     const whole = moveOf(readings, {});
     if (whole.length > 0 || series.length > MAX_SERIES_OF_LINES) return whole;
   }
@@ -34,6 +35,15 @@ function movesOfNumber(readings: Reading[]): Move[] {
     series.some(([other]) => other!.event.labels[label] !== value);
   return series.flatMap((one) =>
     moveOf(one, Object.fromEntries(Object.entries(one[0]!.event.labels).filter(tellsApart))),
+  );
+}
+
+/** Series that are read at the same moments, such as a host's disks, or too few readings to tell that they are not. */
+function areGauges(series: Reading[][]): boolean {
+  const moments = series.flatMap((one) => [...new Set(one.map(({ event }) => event.at.getTime()))]);
+  return (
+    series.length <= MAX_SERIES_OF_LINES &&
+    (series.flat().length < LEAST_MIXED || new Set(moments).size < 0.9 * moments.length)
   );
 }
 
@@ -48,16 +58,16 @@ function moveOf(readings: Reading[], series: Record<string, string>): Move[] {
     (event.labels.temporality === 'cumulative' || COUNTER.test(name));
   const points = isCounter ? ratesOf(values) : values;
   const shift = points.at(-1)?.recent && shiftOf(points);
-  if (!shift) return [];
-  const { before, after, from } = shift;
+  if (!shift || points[0]!.at === points.at(-1)!.at) return [];
+  const { before, after, from, averaged = false } = shift;
   const unit = place ? name : isCounter ? '/s' : '';
   const [since, example] = [points[from]!.event.at, points.at(-1)!.event];
-  return [{ entity, name: place ? null : name, unit, series, before, after, since, example }];
+  return [{ entity, name: place ? null : name, unit, series, before, after, averaged, since, example }];
 }
 
 /** Such as `used_pct (mount=/data) rose from 61 to 93`. */
-export function describeMove({ name, unit, series, before, after, example }: MovedNumber): string {
+export function describeMove({ name, unit, series, before, after, averaged, example }: MovedNumber): string {
   const subject = name === null ? `the figure in lines like ${quote(example.text, 160)}` : quoteName(name);
   const which = Object.keys(series).length > 0 ? ` (${formatLabels(series)})` : '';
-  return `${subject}${which} ${after > before ? 'rose' : 'fell'} from ${formatNumber(before)} to ${formatNumber(after)}${unit}`;
+  return `${subject}${which} ${after > before ? 'rose' : 'fell'} from ${formatNumber(before)} to ${formatNumber(after)}${unit}${averaged ? ' on average' : ''}`;
 }

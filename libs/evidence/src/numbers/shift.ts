@@ -13,6 +13,8 @@ export interface Shift {
   after: number;
   /** The index of the first point that had moved. */
   from: number;
+  /** The levels are means of scattered values. */
+  averaged?: boolean;
 }
 
 /**
@@ -84,7 +86,7 @@ function shiftOfMean(points: Point[]): Shift | undefined {
     ) / count;
   if (best.explained <= MEAN.errors ** 2 * left || roughness < left) return undefined;
   const shift = { before: meanOf(points.slice(0, best.from)), after: meanOf(points.slice(best.from)), from: best.from };
-  return relativeChange(shift) >= MEAN.share ? shift : undefined;
+  return relativeChange(shift) >= MEAN.share ? { ...shift, averaged: true } : undefined;
 }
 
 function meanOf(points: Point[]): number {

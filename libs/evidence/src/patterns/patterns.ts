@@ -15,6 +15,8 @@ export interface EntityPattern extends Pattern {
   ids: number[];
   /** Its first time in either window. */
   earliest_at: Date;
+  /** The first of its events to have been stored. */
+  first_id: number;
   example: EventView;
 }
 
@@ -64,6 +66,7 @@ function mergeAlike(rows: Row[]): Omit<EntityPattern, 'change'>[] {
       kind,
       level,
       ids: members.map((row) => row.pattern),
+      first_id: Math.min(...members.map((row) => row.first_id)),
       template: template.text,
       now,
       before,

@@ -27,7 +27,7 @@ export interface Newest {
 }
 
 /** Counting a million events to say that they were left out would cost more than the read. */
-const COUNTED = { matches: 5000, passedOver: 15_000 };
+const COUNTED = 4000;
 
 /** The newest events of each source, with the selection's findings and memories whatever their age. */
 export async function newestEvents(reader: EvidenceReader, selection: Selection, search: Search): Promise<Newest> {
@@ -68,7 +68,7 @@ function countsOf(reader: EvidenceReader, lane: Lane, search: Search): Promise<{
   const params = new SqlParams();
   const { key, labels } = lane.match;
   const indexed = { ...lane, match: lane.isRare ? { labels } : { key } };
-  const most = search.limit + (key === undefined ? COUNTED.passedOver : COUNTED.matches);
+  const most = search.limit + COUNTED;
   return reader.query(
     `select counted.* from unnest(${params.add(lane.sources, 'text[]')}) as wanted, lateral (
        select count(*) filter (where ${matchSql(lane.match, params)} and ${textSql(search, params)}), count(*) = ${most} as stopped

@@ -58,7 +58,10 @@ test('a label is found in a large source whether it is rare or common', async ()
     ),
   );
   expect(await texts({ user: 'u3' })).toEqual(['order 3']);
-  expect(await read({ zone: 'z1' })).toMatchObject({ count: 200, left_out: 4300 });
+  expect(await read({ zone: 'z1' })).toMatchObject({
+    count: 200,
+    payload: expect.stringMatching(/at least 1,\d+ older events left out/),
+  });
   expect(await texts({ service: 's3', user: 'u53' })).toEqual(['order 53']);
   expect(await texts({ user: 'nobody' })).toEqual([]);
 });
@@ -116,6 +119,17 @@ test('another label name and a learned alias select the entity', async () => {
     expect(await texts(selector)).toEqual(expect.arrayContaining(['registered', 'scraped', 'slow disk']));
   }
   expect(await texts({ node: 'db-7' })).toEqual(['before the rule', 'registered', 'scraped', 'slow disk']);
+});
+
+test('what was stored under an alias before it was learned goes to its first owner, not to a later one', async () => {
+  const address = '10.0.0.8:9100';
+  await scene.store([memory(address, 'noisy fan', 9), line(address, 'early line', 8)]);
+  const owners = ['db-8', 'db-9'].map((node, i) =>
+    line('x', 'registered', 7 - i, { source: 'inventory', labels: { node, instance: address } }),
+  );
+  await scene.get(Database).transaction((tx) => scene.get(EntityNames).apply(tx, owners));
+  expect(await texts({ host: 'db-8' })).toEqual(['noisy fan', 'early line']);
+  expect(await texts({ host: 'db-9' })).toEqual([]);
 });
 
 describe("a project's scope", () => {

@@ -25,12 +25,12 @@ function seenSql(sources: string): string {
 }
 
 /** A selection's findings, memories and references, whichever of its labels names the entity. As a subquery. */
-export function keptSql({ selector, visible }: Selection, params: SqlParams): string {
+export function keptSql({ selector, visible, formerKeys = [] }: Selection, params: SqlParams): string {
   const { source, event_type: type, key_value: key } = selector;
   const labels = Object.entries(selector).filter(([name]) => !columnOf(name));
   const keys = key === undefined ? labels.map(([, value]) => value) : [key];
   const named = [
-    keys.length > 0 && `key = any(${params.add(keys, 'text[]')})`,
+    keys.length > 0 && `key = any(${params.add([...keys, ...formerKeys], 'text[]')})`,
     key === undefined && labels.length > 0 && `labels @> ${params.add(Object.fromEntries(labels), 'jsonb')}`,
   ].filter(Boolean);
   const conditions = [

@@ -12,8 +12,8 @@ export interface Match {
   numbers?: Record<string, number>;
   /** One of these values of a label. */
   among?: { label: string; values: string[] };
-  /** Keeps out the events that the lane with this key holds. */
-  notKey?: string;
+  /** Keeps out the events that the lanes with these keys hold. */
+  notKeys?: string[];
   storedBefore?: Date;
   storedAfter?: Date;
   contains?: string;
@@ -32,6 +32,8 @@ export interface Selection {
   selector: Selector;
   visible: Visible;
   lanes: Lane[];
+  /** Keys that the entity had before they were known to be its aliases. */
+  formerKeys?: string[];
 }
 
 /** The label whose value is the key of this source's events. */
@@ -51,7 +53,10 @@ export function selectEntity(visible: Visible, selector: Selector): Selection {
   if (key === undefined) return selectByLabels(visible, selector);
   const byLabel = (source: Stamped<Source>): Match[] =>
     matchesIn(visible.catalog, source, selector).filter((m) => m.key === undefined);
-  const lanes = lanesOf(visible, (source) => [{ key }, ...byLabel(source).map((match) => ({ ...match, notKey: key }))]);
+  const lanes = lanesOf(visible, (source) => [
+    { key },
+    ...byLabel(source).map((match) => ({ ...match, notKeys: [key] })),
+  ]);
   return { selector, visible, lanes };
 }
 
@@ -62,8 +67,24 @@ export function lanesBeforeRule({ selector, visible }: Selection, given: Selecto
   );
   if (!rule) return [];
   const { source, event_type: type, key_value: key, ...labels } = given;
-  const match = { key, type, labels, notKey: selector[rule.label], storedBefore: rule.updated_at };
+  const match = { key, type, labels, notKeys: [selector[rule.label]!], storedBefore: rule.updated_at };
   return lanesOf(visible, ({ name }) => ((source ?? name) === name ? [match] : []));
+}
+
+/** Adds the events that have one of these keys, which were the entity's before they were known as its aliases. */
+export function withFormerKeys(selection: Selection, formerKeys: string[]): Selection {
+  if (formerKeys.length === 0) return selection;
+  const others = selection.lanes.map(({ sources, match }) => {
+    return {
+      sources,
+      match: match.key === undefined ? { ...match, notKeys: [...(match.notKeys ?? []), ...formerKeys] } : match,
+    };
+  });
+  return {
+    ...selection,
+    formerKeys,
+    lanes: [...others, ...lanesOf(selection.visible, () => formerKeys.map((key) => ({ key })))],
+  };
 }
 
 /** The one entity that a selector names, if it names nothing else. */
@@ -84,7 +105,7 @@ function matchesIn(catalog: Catalog, source: Stamped<Source>, selector: Selector
   const byKey = { key: value, type, ...byType(source, others) };
   if (source.updated_at <= source.created_at) return [byKey];
   // Until the source was last edited, another label may have been its key.
-  return [byKey, { type, ...byType(source, labels), notKey: value, storedBefore: source.updated_at }];
+  return [byKey, { type, ...byType(source, labels), notKeys: [value!], storedBefore: source.updated_at }];
 }
 
 function byType(source: Source, selector: Selector): Pick<Match, 'labels' | 'numbers'> {
@@ -120,7 +141,7 @@ export function keySql(key: string): string {
 }
 
 export function matchSql(match: Match, params: SqlParams): string {
-  const { key, type, labels, numbers, among, notKey, storedBefore, storedAfter, contains } = match;
+  const { key, type, labels, numbers, among, notKeys, storedBefore, storedAfter, contains } = match;
   const conditions = [
     key !== undefined && keySql(params.add(key, 'text')),
     type !== undefined && `type = ${params.add(type, 'text')}`,
@@ -128,7 +149,7 @@ export function matchSql(match: Match, params: SqlParams): string {
     labels && `(labels @> ${params.add(labels, 'jsonb')}) is true`,
     numbers && `numbers @> ${params.add(numbers, 'jsonb')}`,
     among && `${fieldSql(among.label, params)} = any(${params.add(among.values, 'text[]')})`,
-    notKey !== undefined && `key <> ${params.add(notKey, 'text')}`,
+    notKeys && `key <> all(${params.add(notKeys, 'text[]')})`,
     storedBefore && `ingested_at < ${params.add(storedBefore, 'timestamptz')}`,
     storedBefore && `at < ${params.hidden(new Date(storedBefore.getTime() + MAX_CLOCK_LEAD), 'timestamptz')}`,
     storedAfter && `ingested_at > ${params.add(storedAfter, 'timestamptz')}`,

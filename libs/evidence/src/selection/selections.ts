@@ -1,9 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { type EvidenceScope, Problem, type Selector, type SourceStatus } from '#libs/contracts';
-import { CatalogStore, EntityNames, SourceHealthStore } from '#libs/store';
+import { CatalogStore, EntityNames, EvidenceReader, SourceHealthStore } from '#libs/store';
 import { sourceNames, type Visible, visibleIn } from './scope.js';
-import { lanesBeforeRule, selectByLabels, selectEntity, type Selection } from './selection.js';
+import {
+  entityOf,
+  lanesBeforeRule,
+  selectByLabels,
+  selectEntity,
+  type Selection,
+  withFormerKeys,
+} from './selection.js';
 
+const MAX_FORMER_KEYS = 8;
 const BLIND_STATES: SourceStatus['state'][] = ['failing', 'lagging', 'silent'];
 
 /** Turns what a caller asked for into the events that it means and may see. */
@@ -13,6 +21,7 @@ export class Selections {
     private readonly catalog: CatalogStore,
     private readonly names: EntityNames,
     private readonly health: SourceHealthStore,
+    private readonly reader: EvidenceReader,
   ) {}
 
   async visible(scope: EvidenceScope): Promise<Visible> {
@@ -38,7 +47,25 @@ export class Selections {
   private async select(scope: EvidenceScope, given: Selector, select: typeof selectByLabels): Promise<Selection> {
     const visible = await this.visible(scope);
     const selection = select(visible, await this.names.resolve(given));
-    return { ...selection, lanes: [...selection.lanes, ...lanesBeforeRule(selection, given)] };
+    const lanes = [...selection.lanes, ...lanesBeforeRule(selection, given)];
+    return withFormerKeys({ ...selection, lanes }, await this.formerKeys(selection));
+  }
+
+  /** Whatever is stored under an alias came before the alias was learned, and so belongs to its first owner. */
+  private async formerKeys({ selector, visible }: Selection): Promise<string[]> {
+    const entity = entityOf(selector);
+    const [label] = Object.keys(selector);
+    const rules = [...visible.catalog.entities.values()].filter(
+      (rule) => rule.learn_from && [rule.label, 'key_value'].includes(label!),
+    );
+    if (entity === undefined || rules.length === 0) return [];
+    const rows = await this.reader.query<{ alias: string }>(
+      `select distinct alias from entity_aliases as own where name = $1 and label = any($2)
+         and since = (select min(since) from entity_aliases where label = own.label and alias = own.alias)
+       limit ${MAX_FORMER_KEYS}`,
+      [entity, rules.map((rule) => rule.label)],
+    );
+    return rows.map(({ alias }) => alias);
   }
 }
 

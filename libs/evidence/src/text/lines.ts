@@ -52,7 +52,7 @@ export class Lines {
     const { agent, verdict, headline, next_step, state, fixed_by, correction, cleared } = finding;
     const parts = [
       `${this.ago(at)}, finding by ${quoteName(agent)}${verdict ? ` (${quoteName(verdict)})` : ''}, now ${state}: ${quote(headline)}`,
-      `Note: ${quoteBlock(text, limit)}`,
+      text !== headline && `Note: ${quoteBlock(text, limit)}`,
       next_step && `Next step: ${quote(next_step)}`,
       correction && `A person marked it wrong: ${quote(correction)}`,
       fixed_by && `Fixed by: ${quote(fixed_by)}`,

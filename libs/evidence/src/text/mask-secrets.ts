@@ -19,6 +19,9 @@ const TOKEN_SHAPES = [
   String.raw`eyJ[\w-]{8,}\.[\w-]{4,}\.[\w-]*`,
 ];
 
+/** Most labels are like this, and no rule can match one. */
+const SHORT_NAME = /^[\w.-]{0,16}$/;
+
 type Replacer = (match: string, ...groups: string[]) => string;
 const keepLead: Replacer = (_, lead) => lead + MASK;
 
@@ -56,6 +59,7 @@ function isProse(lead: string, value: string): boolean {
 
 /** Hides the keys, tokens and passwords in a text, and leaves what stands around them. */
 export function maskSecrets(text: string): string {
+  if (SHORT_NAME.test(text)) return text;
   return RULES.reduce((masked, [rule, replacer]) => masked.replace(rule, replacer), text);
 }
 

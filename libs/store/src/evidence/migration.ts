@@ -27,6 +27,9 @@ export const evidenceMigration = sqlMigration(
   return array_to_string(case when cardinality(ids) <= size then ids
     else array(select id from unnest(ids) as id order by hashint8(id) limit size) end, ',');
 
+  -- An entity's reads include what was stored under its aliases before they were learned.
+  create index entity_aliases_by_name on entity_aliases (name);
+
   -- Never expires.
   create table entity_directory (
     key text collate "C" not null,
