@@ -244,7 +244,7 @@ describe('handoffs', () => {
     expect(await second.runsEnded()).toMatchObject([
       { status: 'ok', key: 'web-9', woken_by: 'handoff', parent_run_id: parent.id },
     ]);
-    expect(second.requests[0].first).toMatch(new RegExp(`${first.name} handed .* investigate[^]*web-9 is slow`));
+    expect(second.requests[0].first).toMatch(new RegExp(`${first.name} handed .* investigate.*\\n«web-9 is slow\\.»`));
 
     expect((await first.run()).results).toEqual([{ kind: 'handoff', label: expect.stringContaining('cooldown') }]);
     expect(await second.runsEnded()).toHaveLength(1);

@@ -103,7 +103,9 @@ export function judgeConclusion(
     ...summarizeNote(summary, { headline, next_step }),
     outcome,
     verdict,
-    evidence: [...new Set(ids.filter((id) => shown.has(id)))],
+    evidence: [
+      ...new Set([...ids, ...idsNamedIn(summary, headline, fields.likely_cause)].filter((id) => shown.has(id))),
+    ],
     label: labelNameSchema.safeParse(label).data,
     since: z.iso.datetime({ offset: true }).safeParse(since).data,
     produced: produced?.slice(0, 20).map((item) => cutText(oneLine(item), 500)),
@@ -113,13 +115,17 @@ export function judgeConclusion(
 
 /** The finding of an agent whose last message is its note. It cites the events that it names and was shown. */
 export function conclusionFromText(text: string, shown: ReadonlySet<number>): Conclusion {
-  const named = [...text.matchAll(/#(\d{1,15})\b/g)].map(([, id]) => Number(id));
   return {
     ...summarizeNote(text.trim(), {}),
     outcome: 'finding',
     verdict: null,
-    evidence: [...new Set(named.filter((id) => shown.has(id)))],
+    evidence: [...new Set(idsNamedIn(text).filter((id) => shown.has(id)))],
   };
+}
+
+/** In prose, #77 may as well be a pull request, so one that was never shown is passed over, not refused. */
+function idsNamedIn(...texts: (string | undefined)[]): number[] {
+  return [...texts.join(' ').matchAll(/#(\d{1,15})\b/g)].map(([, id]) => Number(id));
 }
 
 function verdictFault(verdict: string | null, verdicts: readonly Verdict[]): string | undefined {

@@ -77,8 +77,8 @@ describe('results', () => {
   });
 
   test('the password in a Basic header is hidden, and a short word that is only maybe a secret is not', () => {
-    const hide = redactor([`Basic ${btoa('ops:hunter2')}`], ['ollama', 'a-longer-key', undefined]);
-    expect(hide('ollama got hunter2 and a-longer-key')).toBe('ollama got [masked] and [masked]');
+    const hide = redactor([`Basic ${btoa('ops:hunter2')}`], ['not-needed', 'key-4711', undefined]);
+    expect(hide('not-needed got hunter2 and key-4711')).toBe('not-needed got [masked] and [masked]');
   });
 
   test('no part of a secret survives the cut, wherever it falls', () => {

@@ -78,6 +78,11 @@ describe('citations and storms', () => {
     expect(bench.of('result')[0].text).toContain('never shown "#3"');
   });
 
+  test('events that the note names are cited too', async () => {
+    const bench = new Bench([calls(concluding({ summary: 'Cause: #2, since PR #77.', evidence: [1] }))]);
+    expect((await bench.run()).conclusion.evidence).toEqual([1, 2]);
+  });
+
   test('on the last call a wrong id is dropped, and the finding kept', async () => {
     const bench = new Bench([calls(concluding({ evidence: [2, 99] }))], { maxRounds: 1 });
     expect([(await bench.run()).conclusion.evidence, bench.requests.length]).toEqual([[2], 2]);

@@ -1,8 +1,8 @@
 const HIDDEN = '[masked]';
 /** Anything shorter would match ordinary words. */
 const SHORTEST = 4;
-/** A short value that is only maybe a secret, such as the key `ollama`, is likelier a word that the evidence needs. */
-const SHORTEST_IF_UNSURE = 8;
+/** What local servers take for a key, such as `ollama` or `not-needed`, is no secret, and the evidence may need the word. */
+const PLACEHOLDER = /^(.{0,7}|\D{0,15})$/;
 
 export type Redact = (text: string) => string;
 
@@ -10,7 +10,7 @@ export type Redact = (text: string) => string;
 export function redactor(secrets: readonly string[], unsure: readonly (string | undefined)[]): Redact {
   const parts = [
     ...secrets.flatMap(partsOf).filter((part) => part.length >= SHORTEST),
-    ...unsure.flatMap((value) => partsOf(value ?? '')).filter((part) => part.length >= SHORTEST_IF_UNSURE),
+    ...unsure.flatMap((value) => partsOf(value ?? '')).filter((part) => !PLACEHOLDER.test(part)),
   ];
   const forms = [...new Set(parts.flatMap(encodingsOf))].sort((a, b) => b.length - a.length);
   return (text) => forms.reduce((hidden, form) => hidden.replaceAll(form, HIDDEN), text);

@@ -29,7 +29,7 @@ export const runSchema = z
     agent: z.string(),
     trigger: text,
     dispatch_id: text.describe('The firing that started it, or the first run of its chain.'),
-    woken_by: z.enum(['trigger', 'schedule', 'handoff', 'rerun', 'manual']),
+    woken_by: z.enum(['trigger', 'schedule', 'handoff', 'rerun', 'manual', 'external']),
     why: z.string(),
     parent_run_id: text.describe('The run that handed off to it, or that it repeats.'),
     handed_by: text.describe('The agent that handed off to it.'),

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Catalog, type Handoff, handoffsOf } from '#libs/contracts';
+import { type Catalog, type Handoff, handoffsOf, oneLine } from '#libs/contracts';
 import { Config, Queues } from '#libs/platform';
 import { type Finding, type Run, runJobs, RunStore, type Transaction } from '#libs/store';
 import { Announcements } from '../on-call/announcements.js';
@@ -51,9 +51,7 @@ export class Handoffs {
       projects: route.projects,
       woken_by: 'handoff' as const,
       why: `${parent.agent} handed this over with the verdict ${route.verdict}.`,
-      summary: [finding.headline, finding.note, finding.next_step && `Next step: ${finding.next_step}`]
-        .join('\n')
-        .trim(),
+      summary: wholeText(finding),
       trigger: parent.trigger,
       dispatch_id: parent.dispatch_id,
       parent_run_id: parent.id,
@@ -70,4 +68,10 @@ export class Handoffs {
       : `Handed to ${route.agent}, in ${child.id}.`;
     return { kind: 'handoff', label };
   }
+}
+
+/** The note, with the headline and next step where it does not already hold them. */
+function wholeText({ headline, note, next_step }: Finding): string {
+  const lacks = (text: string): boolean => !oneLine(note).includes(text.replace(/…$/, ''));
+  return [lacks(headline) && headline, note, lacks(next_step) && `Next step: ${next_step}`].filter(Boolean).join('\n');
 }

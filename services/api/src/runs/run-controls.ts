@@ -74,6 +74,7 @@ export class RunControls {
   async rerun(ofAgent: string, id: string): Promise<StartedRun> {
     const run = await this.views.find(id);
     if (ofAgent !== run.agent) throw noSuchRun(id);
+    refuseIfExternal(run);
     if (isActive(run.status)) throw new Problem(400, `The run has not finished: it is ${run.status}.`);
     const { agent, trigger, dispatch_id, key, key_label, labels, series, affected, projects, why, summary, handed_by } =
       run;
@@ -96,7 +97,9 @@ export class RunControls {
   }
 
   async continue(id: string, maxRounds: number): Promise<RunRecord> {
-    const { agent: name } = await this.views.find(id);
+    const found = await this.views.find(id);
+    refuseIfExternal(found);
+    const name = found.agent;
     const agent = (await this.catalog.fresh()).agents.get(name);
     if (!agent) throw new Problem(409, `Its agent, ${name}, was deleted.`);
     return this.database.transaction(async (tx) => {
@@ -151,6 +154,11 @@ export class RunControls {
     tx.afterCommit(() => this.queues.add('runs', runJobs([run])));
     return runView(run);
   }
+}
+
+function refuseIfExternal({ woken_by, agent }: Run): void {
+  if (woken_by === 'external')
+    throw new Problem(400, `${agent} recorded this from outside, so Firstlook cannot run it.`);
 }
 
 async function refuseIfBusy(tx: Transaction, run: NewRun): Promise<void> {
