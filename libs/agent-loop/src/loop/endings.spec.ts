@@ -179,6 +179,20 @@ describe('a model that misbehaves', () => {
     expect(bench.ran.map(({ name }) => name)).toEqual(['ops__du', 'ops__note', 'ops__du']);
   });
 
+  test('a provider that fails on the last call leaves the run exhausted, and it can go on', async () => {
+    const bench = new Bench([reading('1h'), calls(concluding())], { maxRounds: 1 });
+    const { ask } = bench.model;
+    bench.model.ask = (request) =>
+      request.choice === 'auto' ? ask(request) : Promise.reject(new ModelError('timed out'));
+    expect(await bench.run()).toEqual({
+      status: 'exhausted',
+      error: expect.stringMatching(/Raise max rounds.*timed out/),
+    });
+    bench.steps.push(CONTINUED);
+    bench.rules.maxRounds = 2;
+    expect((await bench.run()).status).toBe('ok');
+  });
+
   test('a refusal, or a provider that fails, ends the run as failed', async () => {
     expect((await new Bench([{ ...says('No.'), stop: 'refused' }], PLAIN).run()).status).toBe('failed');
     const bench = new Bench([]);

@@ -114,12 +114,16 @@ function finding(reply: Reply, steps: readonly Step[]): Move {
   return end({ status: 'ok', conclusion: conclusionFromText(reply.text, shownIds(steps)) });
 }
 
-function exhausted({ maxRounds }: Rules): Move {
+export function outOfRounds({ maxRounds }: Rules): string {
   const advice =
     maxRounds < MAX_ROUNDS
       ? 'Raise max rounds for this agent, or continue this run with more.'
       : 'You cannot raise max rounds any further: narrow the prompt, or hand off to a second agent.';
-  return end({ status: 'exhausted', error: `No conclusion after ${plural(maxRounds, 'round')}. ${advice}` });
+  return `No conclusion after ${plural(maxRounds, 'round')}. ${advice}`;
+}
+
+function exhausted(rules: Rules): Move {
+  return end({ status: 'exhausted', error: outOfRounds(rules) });
 }
 
 function end(ending: Ending): Move {

@@ -3,7 +3,7 @@ import { concludeSpec } from '../conclusion/conclude-tool.js';
 import { ModelError } from '../models/model.js';
 import { transcriptOf } from '../models/transcript.js';
 import { answerNext, type Waiting } from './answer-calls.js';
-import { type Ending, nextMove, offerFor } from './next-move.js';
+import { type Ending, nextMove, offerFor, outOfRounds } from './next-move.js';
 import type { Session } from './session.js';
 
 export type Halt = Ending | Waiting | { status: 'paused' };
@@ -42,7 +42,9 @@ async function ask(
     return undefined;
   } catch (error) {
     abort.throwIfAborted();
-    if (error instanceof ModelError) return { status: 'failed', error: error.message };
-    throw error;
+    if (!(error instanceof ModelError)) throw error;
+    if (asked !== 'last_call') return { status: 'failed', error: error.message };
+    // Unlike a failed run, an exhausted one can be continued, so its rounds are not paid for again.
+    return { status: 'exhausted', error: `${outOfRounds(rules)} Its last call failed. ${error.message}` };
   }
 }
