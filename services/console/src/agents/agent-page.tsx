@@ -7,13 +7,14 @@ import { TextField } from '../forms/fields.js';
 import { FormDialog } from '../forms/form.js';
 import { RunTable } from '../runs/run-table.js';
 import { ActionButton, DialogButton, LinkButton } from '../ui/buttons.js';
-import { Loaded } from '../ui/loaded.js';
 import { Notice } from '../ui/notice.js';
-import { Page } from '../ui/page.js';
+import { LoadedPage, Page } from '../ui/page.js';
 import { Tabs } from '../ui/tabs.js';
 import { AgentState } from './agent-state.js';
 import { AgentSummary } from './agent-summary.js';
 import { type Agent, turnAgent } from './save-agent.js';
+
+const BACK = ['/agents', 'Agents'] as const;
 
 export default function AgentPage(): ReactNode {
   const name = useParams().name!;
@@ -24,9 +25,9 @@ export default function AgentPage(): ReactNode {
     { label: 'Runs', to: `/agents/${name}/runs`, current: onRuns },
   ];
   return (
-    <Loaded query={found}>
+    <LoadedPage title={name} back={BACK} query={found}>
       {(agent) => (
-        <Page title={name} back={['/agents', 'Agents']} lead={<AgentState agent={agent} />} actions={<Controls agent={agent} />}>
+        <Page title={name} back={BACK} lead={<AgentState agent={agent} />} actions={<Controls agent={agent} />}>
           {!agent.effective_provider && (
             <Notice tone="warn" action={<LinkButton to="/settings/providers">Add a provider</LinkButton>}>
               This agent has no model provider, so its runs fail. Add one, or edit the agent to write findings by rules.
@@ -36,7 +37,7 @@ export default function AgentPage(): ReactNode {
           {onRuns ? <RunTable agent={name} /> : <AgentSummary agent={agent} />}
         </Page>
       )}
-    </Loaded>
+    </LoadedPage>
   );
 }
 

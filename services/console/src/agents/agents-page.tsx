@@ -12,7 +12,7 @@ import { Page } from '../ui/page.js';
 import { PagedTable } from '../ui/table.js';
 import { Ago } from '../ui/time.js';
 import { AgentState } from './agent-state.js';
-import { howItEnds } from './wording.js';
+
 
 export default function AgentsPage(): ReactNode {
   const list = useApi('get', '/api/agents/builtin', { params: { query: { project: useProject() } } });
@@ -34,7 +34,7 @@ export default function AgentsPage(): ReactNode {
               Agent: (agent) => (
                 <>
                   <EntryLinks of="agents" names={[agent.name]} />
-                  <p className="muted small">{howItEnds(agent)}</p>
+                  <p className="muted small">{agent.verdicts.map(({ verdict }) => verdict).join(", ")}</p>
                 </>
               ),
               State: (agent) => <AgentState agent={agent} />,

@@ -4,7 +4,7 @@ import type { Schemas } from '../api/client.js';
 import { formatDayAndMinute, formatSecond } from '../lib/format.js';
 import { Badge, type Tone } from '../ui/badge.js';
 import { EventLink } from '../ui/links.js';
-import { Time, useNow } from '../ui/time.js';
+import { Ago, Time, useNow } from '../ui/time.js';
 
 type Event = Schemas['Event'];
 
@@ -44,4 +44,17 @@ function EventBadge({ event: { kind, labels } }: { event: Event }): ReactNode {
   if (kind === 'alert') return <Badge tone="warn">alert</Badge>;
   const tone = LEVELS.get(labels.level?.toLowerCase());
   return tone && <Badge tone={tone}>{labels.level}</Badge>;
+}
+
+export function Memory({ memory: { id, at, text } }: { memory: Pick<Event, 'id' | 'at' | 'text'> }): ReactNode {
+  return (
+    <li>
+      <div className="meta">
+        <Badge>memory</Badge>
+        <Ago at={at} />
+        <EventLink id={id} />
+      </div>
+      <p>{excerpt(text)}</p>
+    </li>
+  );
 }

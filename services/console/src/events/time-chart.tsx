@@ -35,11 +35,25 @@ const AXIS = { tick: { fill: 'var(--muted)' }, tickLine: false, axisLine: false 
 const STILL = { isAnimationActive: false };
 const compact = (value: number): string => value.toLocaleString('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
 
-export function changeMarks(changes: Schemas['Event'][]): Mark[] {
+/** With `entity`, a change of another one says whose it is. */
+export function changeMarks(changes: Schemas['BriefEvent'][], entity?: string): Mark[] {
+  const labelOf = (type: string, key: string): string => inWords(type) + (entity && key !== entity ? ` of ${key}` : '');
   return changes
-    .map(({ id, at, type }): Mark => ({ at: Date.parse(at), label: inWords(type), tone: 'warn', event: id }))
+    .map(({ id, at, type, key }): Mark => ({ at: Date.parse(at), label: labelOf(type, key), tone: 'warn', event: id }))
     .sort((a, b) => a.at - b.at)
     .slice(-MOST_CHANGES);
+}
+
+const TICK_SECONDS = [2, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 43_200, 86_400, 259_200, 604_800];
+const MOST_TICKS = 7;
+
+/** Times on the reader's clock that are easy to read, such as each full hour. */
+function roundTimes(since: number, until: number): number[] {
+  const least = (until - since) / MOST_TICKS;
+  const step = TICK_SECONDS.map((seconds) => seconds * 1000).find((ms) => ms >= least) ?? least;
+  const offset = new Date(since).getTimezoneOffset() * 60_000;
+  const first = Math.ceil((since - offset) / step) * step + offset;
+  return Array.from({ length: Math.floor((until - first) / step) + 1 }, (_, index) => first + index * step);
 }
 
 export function TimeChart({ title, range, shape, points, limit, trend = [], marks, onPick }: TimeChartProps): ReactNode {
@@ -50,7 +64,7 @@ export function TimeChart({ title, range, shape, points, limit, trend = [], mark
     ...points.map((point) => ({ ...point, rest: point.value - (point.errors ?? 0) })),
     ...trend.map(({ at, value }) => ({ at, trend: value })),
   ];
-  const ticks = [1, 3, 5, 7, 9].map((tenth) => since + ((until - since) * tenth) / 10);
+  const ticks = roundTimes(since, until);
   return (
     <figure className="card chart">
       <figcaption className="row apart">
@@ -77,7 +91,7 @@ export function TimeChart({ title, range, shape, points, limit, trend = [], mark
           >
             <CartesianGrid vertical={false} stroke="var(--line)" />
             <XAxis {...AXIS} dataKey="at" type="number" domain={[since, until]} allowDataOverflow ticks={ticks} tickFormatter={formatTime} />
-            <YAxis {...AXIS} width={44} domain={[shape === 'bars' ? 0 : 'auto', 'auto']} tickFormatter={compact} />
+            <YAxis {...AXIS} width={44} allowDecimals={points.some(({ value }) => !Number.isInteger(value))} domain={[shape === 'bars' ? 0 : 'auto', 'auto']} tickFormatter={compact} />
             <Tooltip
               {...STILL}
               cursor={{ stroke: 'var(--line-strong)' }}

@@ -3,11 +3,11 @@ import { Link } from 'react-router';
 import { rememberSchema } from '#libs/contracts';
 import { api, useApi } from '../api/client.js';
 import { useMay } from '../app/caller.js';
-import { excerpt } from '../events/event-list.js';
+import { Memory } from '../events/event-list.js';
 import { Verdict } from '../findings/finding-card.js';
 import { TextField } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
-import { EventLink } from '../ui/links.js';
+
 import { Section } from '../ui/page.js';
 import { Ago } from '../ui/time.js';
 import { toast } from '../ui/toasts.js';
@@ -18,7 +18,7 @@ const MOST_SHOWN = 5;
 /** What was concluded and remembered, beside the timeline: on a busy entity it is many pages down. */
 export function Known({ scope }: { scope: Scope }): ReactNode {
   return (
-    <div className="stack">
+    <div className="stack first-when-narrow">
       {useMay('ingest') && <RememberBox scope={scope} />}
       <Memories scope={scope} />
       <Findings scope={scope} />
@@ -53,15 +53,7 @@ function Memories({ scope: { selector, project } }: { scope: Scope }): ReactNode
   return (
     <Section title="Latest memories">
       <ul className="list">
-        {memories.map(({ id, at, text }) => (
-          <li key={id}>
-            <p>{excerpt(text)}</p>
-            <div className="meta">
-              <Ago at={at} />
-              <EventLink id={id} />
-            </div>
-          </li>
-        ))}
+        {memories.map((memory) => <Memory key={memory.id} memory={memory} />)}
       </ul>
     </Section>
   );

@@ -18,13 +18,18 @@ function localTime(at: string): string {
 }
 
 export function Toolbar(): ReactNode {
-  const { query, change, linkTo } = useAddress();
-  const { key = '', window = DEFAULT_WINDOW, until } = query;
+  const { query, change } = useAddress();
+const { key = '' } = query;
+return (<div className="toolbar"><EntityPicker key={key} current={key} pick={(picked) => change({ key: picked, cursor: null, field: null })} />{key && <TimeRange />}</div>);
+}
+
+function TimeRange(): ReactNode {
+const { query, change, linkTo } = useAddress();
+const { window = DEFAULT_WINDOW, until } = query;
   const setRange = (range: Record<string, string | null>): void => change({ ...range, cursor: null });
   const fixedLink = (): string => location.origin + location.pathname + linkTo({ window, until: until ?? new Date().toISOString() });
   return (
-    <div className="toolbar">
-      <EntityPicker key={key} current={key} pick={(picked) => change({ key: picked, cursor: null, field: null })} />
+    <>
       <FieldFrame label="Time range">
         {(control) => (
           <select {...control} value={window} onChange={({ target }) => setRange({ window: target.value })}>
@@ -46,9 +51,7 @@ export function Toolbar(): ReactNode {
         {until ? 'Now' : 'Refresh'}
       </button>
       <button type="button" className="button" title="A link to exactly this time range" onClick={() => void copy(fixedLink())}>
-        Copy link
-      </button>
-    </div>
+        Copy link</button></>
   );
 }
 

@@ -1,12 +1,15 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { useApi } from '../api/client.js';
-import { COSTLY } from '../api/query-client.js';
+import type { Schemas } from '../api/client.js';
+import { Memory } from '../events/event-list.js';
+import { capitalized } from '../lib/format.js';
 import { RunStatus } from '../runs/run-status.js';
-import { EntityLink, EventLink, WideLink } from '../ui/links.js';
+import { Citations, CitedEvents } from '../ui/citations.js';
+import { EntityLink, WideLink } from '../ui/links.js';
 import { Loaded } from '../ui/loaded.js';
 import { Section } from '../ui/page.js';
 import { Ago } from '../ui/time.js';
+import { useBrief } from './brief.js';
 import { Handling, Remark, Verdict } from './finding-card.js';
 import type { FindingDetail } from './finding-page.js';
 
@@ -14,55 +17,77 @@ interface Props {
   finding: FindingDetail;
 }
 
-export function LastTime({ finding: { key, earlier } }: Props): ReactNode {
+const MOST_MEMORIES = 3;
+
+export function LastTime({ finding }: Props): ReactNode {
+  const earlier = finding.earlier.filter(({ id }) => !finding.chain.some(({ finding_id }) => finding_id === id));
+  const memories = useBrief(finding).data?.history.filter(({ kind, at }) => kind === 'memory' && at < finding.created_at);
   return (
     <Section title="What happened last time">
       <ul className="list">
-        {earlier.map((finding) => (
-          <li key={finding.id}>
+        {earlier.map((before) => (
+          <li key={before.id}>
             <div className="meta">
-              <Verdict verdict={finding.verdict} />
-              <Ago at={finding.created_at} />
+              <Verdict verdict={before.verdict} />
+              <Ago at={before.created_at} />
             </div>
-            <Link to={`/findings/${finding.id}`}>{finding.headline}</Link>
-            <Handling finding={finding} />
-            <Remark name="Cleared" text={finding.clearing} />
+            <Link to={`/findings/${before.id}`}>{before.headline}</Link>
+            <Handling finding={before} />
+            <Remark name="Cleared" text={before.clearing} />
           </li>
         ))}
-        {earlier.length === 0 && <li className="muted">{`This is the first finding on ${key}.`}</li>}
+        {memories?.slice(0, MOST_MEMORIES).map((memory) => <Memory key={memory.id} memory={memory} />)}
+        {earlier.length === 0 && !memories?.length && <li className="muted">{`No earlier finding on ${finding.key}.`}</li>}
       </ul>
     </Section>
   );
 }
 
-export function Suspects({ finding: { key, project, firing, created_at } }: Props): ReactNode {
-  const until = firing?.fired_at ?? created_at;
-  const brief = useApi('post', '/brief', { body: { selector: { key_value: key }, project, until } }, COSTLY);
+export function Suspects({ finding }: Props): ReactNode {
+  const brief = useBrief(finding);
   return (
     <Section title="Suspects" about="Ranked from the events, with no model.">
       <Loaded query={brief}>
-        {({ suspects }) => (
-          <ol className="list">
-            {suspects.map(({ value, reasons, evidence }) => (
-              <li key={value}>
-                <EntityLink name={value} at={until} />
-                {reasons.slice(0, 3).map((reason) => (
-                  <p key={reason} className="small clamp">
-                    {reason}
-                  </p>
-                ))}
-                <div className="meta">
-                  {[...new Set(evidence)].map((id) => (
-                    <EventLink key={id} id={id} />
-                  ))}
-                </div>
-              </li>
-            ))}
-            {suspects.length === 0 && <li className="muted">No other entity looks like the origin.</li>}
-          </ol>
-        )}
+        {({ suspects, until }) => {
+          const linked = suspects.filter(({ upstream }) => upstream);
+          const others = suspects.filter(({ upstream }) => !upstream);
+          return (
+            <>
+              {linked.length > 0 ? (
+                <SuspectList suspects={linked} at={until} />
+              ) : (
+                <p className="card muted">{`Nothing that ${finding.key} is known to depend on looks like the origin.`}</p>
+              )}
+              {others.length > 0 && (
+                <details className="folded small">
+                  <summary>{`In trouble at the same time (${others.length})`}</summary>
+                  <SuspectList suspects={others} at={until} />
+                </details>
+              )}
+            </>
+          );
+        }}
       </Loaded>
     </Section>
+  );
+}
+
+function SuspectList({ suspects, at }: { suspects: Schemas['Suspect'][]; at: string }): ReactNode {
+  return (
+    <ol className="list">
+      {suspects.map(({ value, reasons, evidence }) => (
+        <li key={value} className="stack tight">
+          <EntityLink name={value} at={at} />
+          <CitedEvents value={evidence}>
+            {reasons.map((reason) => (
+              <p key={reason} className="small">
+                <Citations>{capitalized(reason)}</Citations>
+              </p>
+            ))}
+          </CitedEvents>
+        </li>
+      ))}
+    </ol>
   );
 }
 

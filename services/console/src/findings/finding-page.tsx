@@ -4,12 +4,12 @@ import { byId, type Schemas, useApi } from '../api/client.js';
 import { useSeesAll } from '../app/caller.js';
 import { EventList } from '../events/event-list.js';
 import { formatDayAndMinute } from '../lib/format.js';
+import { Citations, CitedEvents } from '../ui/citations.js';
 import { Facts } from '../ui/facts.js';
 import { EntityLink, EntryLinks, WideLink } from '../ui/links.js';
-import { Loaded } from '../ui/loaded.js';
 import { Markdown } from '../ui/markdown.js';
 import { Notice } from '../ui/notice.js';
-import { Page, Section } from '../ui/page.js';
+import { LoadedPage, Page, Section } from '../ui/page.js';
 import { Time } from '../ui/time.js';
 import { HandoffChain, LastTime, Suspects } from './context.js';
 import { FindingActions } from './finding-actions.js';
@@ -20,15 +20,17 @@ export type FindingDetail = Schemas['FindingDetail'];
 
 const MOST_AFFECTED_SHOWN = 50;
 
+const BACK = ['/', 'Overview'] as const;
+
 export default function FindingPage(): ReactNode {
   const finding = useApi('get', '/api/findings/{id}', byId(useParams().id!));
-  return <Loaded query={finding}>{(found) => <FindingView finding={found} />}</Loaded>;
+  return <LoadedPage title="Finding" back={BACK} query={finding}>{(found) => <CitedEvents value={found.evidence}><FindingView finding={found} /></CitedEvents>}</LoadedPage>;
 }
 
 function FindingView({ finding }: { finding: FindingDetail }): ReactNode {
   const seesAll = useSeesAll();
   return (
-    <Page title={finding.headline} back={['/', 'Overview']} lead={<FindingMeta finding={finding} />}>
+    <Page title={finding.headline} back={BACK} lead={<FindingMeta finding={finding} />}>
       <div className="columns">
         <div className="stack">
           <Conclusion finding={finding} />
@@ -40,7 +42,7 @@ function FindingView({ finding }: { finding: FindingDetail }): ReactNode {
           {seesAll && <SignalChart finding={finding} />}
           <Section title="Note">
             <div className="card">
-              <Markdown text={finding.note} cited={finding.evidence} />
+              <Markdown text={finding.note}  />
             </div>
           </Section>
           <Section title="Evidence" about="The stored events that the agent cited.">
@@ -66,7 +68,7 @@ function Conclusion({ finding }: { finding: FindingDetail }): ReactNode {
       <Facts
         look="strip"
         facts={{
-          'Likely cause': likely_cause,
+          'Likely cause': likely_cause && <Citations>{likely_cause}</Citations>,
           Failing: failing,
           'What changed': what_changed,
           Since: since_at && <Time at={since_at} format={formatDayAndMinute} />,

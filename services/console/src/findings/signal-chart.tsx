@@ -5,8 +5,9 @@ import { api, bodyOf, type Schemas, useApi } from '../api/client.js';
 import { COSTLY } from '../api/query-client.js';
 import { changeMarks, TimeChart, type TimeChartProps } from '../events/time-chart.js';
 import { Loaded } from '../ui/loaded.js';
+import { useBrief } from './brief.js';
 import type { FindingDetail } from './finding-page.js';
-import { projection, selectorOf, signalOf, type Step } from './signal.js';
+import { countOf, projection, selectorOf, signalOf, type Step } from './signal.js';
 
 /** How much of the chart may lie after the firing. */
 const SHARE_AFTER = 1 / 3;
@@ -22,7 +23,12 @@ export function SignalChart({ finding }: { finding: FindingDetail }): ReactNode 
     enabled: !triggers.isPending,
     ...COSTLY,
   });
-  return <Loaded query={chart}>{(props) => <TimeChart {...props} />}</Loaded>;
+  const suspected = useBrief(finding).data?.suspects.flatMap(({ upstream, change }) => (upstream && change) || []) ?? [];
+  const marksOf = ({ marks, range }: TimeChartProps): TimeChartProps['marks'] => [
+    ...changeMarks(suspected.filter(({ at }) => Date.parse(at) >= range[0]), finding.key),
+    ...marks,
+  ];
+  return <Loaded query={chart}>{(props) => <TimeChart {...props} marks={marksOf(props)} />}</Loaded>;
 }
 
 async function loadChart(
@@ -30,7 +36,8 @@ async function loadChart(
   subject: Pick<FindingDetail, 'key' | 'series'>,
   view?: Schemas['Trigger'],
 ): Promise<TimeChartProps> {
-  const trigger = view as Trigger | undefined;
+  // A count of firing alerts has no shape, so the entity's own events are drawn in its place.
+  const trigger = view && !(await watchesAlerts(view, subject.key, finding.created_at)) ? (view as Trigger) : undefined;
   const signal = signalOf(trigger?.condition);
   const { stepMs, steps, field, limit, trend } = signal;
   const firedAt = Date.parse(finding.firing?.fired_at ?? finding.created_at);
@@ -39,13 +46,13 @@ async function loadChart(
   const until = firedAt + stepsAfter * stepMs;
   const range = { window: `${stepMs * steps}ms`, until: new Date(until).toISOString(), buckets: steps };
   const { selector, exact } = selectorOf(subject, trigger);
-  const body = { ...range, selector, sources: trigger?.sources };
+  const body = { ...range, selector, ...(trigger ? { sources: trigger.sources } : { project: finding.project }) };
 
   const [drawn, { changes }] = await Promise.all([
     loadSteps(body, field),
     bodyOf(api.POST('/api/explore/histogram', { body: { ...range, selector: { key_value: finding.key }, project: finding.project } })),
   ]);
-  const points = drawn.map((step) => ({ at: Date.parse(step.at) + stepMs / 2, value: signal.valueOf(step) }));
+  const points = drawn.map((step) => ({ at: Date.parse(step.at) + stepMs / 2, value: signal.valueOf(step), errors: signal.valueOf === countOf ? step.errors : undefined }));
   return {
     title: `${signal.title} on ${subject.key}${exact ? '' : ", without some of the trigger's filters"}`,
     range: [until - stepMs * steps, until],
@@ -64,4 +71,9 @@ async function loadChart(
 async function loadSteps(body: { selector: Record<string, string> }, field?: string): Promise<(Step & { at: string })[]> {
   if (field) return (await bodyOf(api.POST('/api/explore/series', { body: { ...body, field } }))).points;
   return (await bodyOf(api.POST('/api/explore/histogram', { body }))).buckets;
+}
+
+async function watchesAlerts({ sources }: Schemas['Trigger'], key_value: string, until: string): Promise<boolean> {
+  const body = { selector: { key_value }, sources, window: '7d', until, limit: 1 };
+  return (await bodyOf(api.POST('/api/explore/timeline', { body }))).items[0]?.kind === 'alert';
 }

@@ -8,6 +8,7 @@ export interface Point {
 
 export interface Step {
   count: number;
+ errors?: number;
   avg?: number;
   min?: number;
   max?: number;
@@ -27,10 +28,10 @@ export interface Signal {
 }
 
 const STEPS = 60;
-const count = (step: Step): number => step.count;
+export const countOf = (step: Step): number => step.count;
 
 function eventsOver(spanMs: number): Signal {
-  return { title: 'Events', stepMs: Math.ceil(spanMs / STEPS / SECOND) * SECOND, steps: STEPS, valueOf: count };
+  return { title: 'Events', stepMs: Math.ceil(spanMs / STEPS / SECOND) * SECOND, steps: STEPS, valueOf: countOf };
 }
 
 export function signalOf(condition?: Condition): Signal {
@@ -52,7 +53,7 @@ export function signalOf(condition?: Condition): Signal {
   const limit = { value: parsePredicate(predicate)!.limit, label: `Threshold ${predicate}` };
   // A total can be compared with the threshold only over the trigger's own window.
   const perWindow = { stepMs: windowMs, steps: 24, limit };
-  if (aggregate === 'count') return { ...perWindow, title: `Events in ${window}`, valueOf: count };
+  if (aggregate === 'count') return { ...perWindow, title: `Events in ${window}`, valueOf: countOf };
   if (aggregate === 'rate') {
     return { ...perWindow, title: 'Events a second', valueOf: (step) => (step.count * SECOND) / windowMs };
   }

@@ -7,19 +7,20 @@ import { formatCost, formatElapsed, formatNumber } from '../lib/format.js';
 import { ActionButton } from '../ui/buttons.js';
 import { Facts } from '../ui/facts.js';
 import { EntityLink, EntryLinks } from '../ui/links.js';
-import { Loaded } from '../ui/loaded.js';
 import { Markdown } from '../ui/markdown.js';
 import { Notice, Warnings } from '../ui/notice.js';
-import { Page, Section } from '../ui/page.js';
+import { LoadedPage, Page, Section } from '../ui/page.js';
 import { Ago } from '../ui/time.js';
 import { PendingApprovals } from './approvals.js';
 import { Exhausted } from './exhausted.js';
 import { type Run, RunStatus } from './run-status.js';
 import { Steps } from './steps.js';
 
+const BACK = ['/runs', 'Runs'] as const;
+
 export default function RunPage(): ReactNode {
   const run = useApi('get', '/api/runs/{id}', byId(useParams().id!));
-  return <Loaded query={run}>{(found) => <RunView run={found} />}</Loaded>;
+  return <LoadedPage title="Run" back={BACK} query={run}>{(found) => <RunView run={found} />}</LoadedPage>;
 }
 
 function RunView({ run }: { run: Schemas['RunDetail'] }): ReactNode {
@@ -31,7 +32,7 @@ function RunView({ run }: { run: Schemas['RunDetail'] }): ReactNode {
     </>
   );
   return (
-    <Page title={`${run.agent} on ${run.key}`} back={['/runs', 'Runs']} lead={lead} actions={<Controls run={run} />}>
+    <Page title={`${run.agent} on ${run.key}`} back={BACK} lead={lead} actions={<Controls run={run} />}>
       <div className="columns">
         <div className="stack">
           <PendingApprovals run_id={run.id} />

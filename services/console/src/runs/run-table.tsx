@@ -31,7 +31,7 @@ export function RunTable({ agent }: { agent?: string }): ReactNode {
         <select className="fit" aria-label="Status" value={status ?? ''} onChange={({ target }) => change({ status: target.value, cursor: null })}>
           <OptionList options={[['', 'Any status'], ...Object.keys(RUN_TONES)]} />
         </select>
-        <SearchBox param="key" label="Entity, by its exact name" />
+        <SearchBox param="key" label="Filter by entity" />
       </div>
       <Loaded query={runs}>
         {({ items, next }) => (

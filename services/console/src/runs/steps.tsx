@@ -18,7 +18,7 @@ export function Steps({ run: { steps, status } }: { run: Schemas['RunDetail'] })
       <ol className="list" aria-live="polite">
         {steps.map((step, index) => {
           if (step.kind === 'brief') return <Brief key={step.n} step={step} />;
-          if (step.kind === 'prompt') return <li key={step.n} className="muted small">{`Firstlook: ${step.text}`}</li>;
+          if (step.kind === 'prompt' && step.reason !== 'rounds_left') return <li key={step.n} className="muted small">{`Firstlook: ${step.text}`}</li>;
           if (step.kind !== 'reply') return null;
           const title = step.asked === 'round' ? `Round ${rounds.indexOf(step) + 1}` : ASKED[step.asked];
           const later = steps.slice(index + 1);

@@ -9,21 +9,22 @@ import { ActionButton, LinkButton } from '../ui/buttons.js';
 import { Code } from '../ui/code.js';
 import { Facts } from '../ui/facts.js';
 import { EntryLinks } from '../ui/links.js';
-import { Loaded } from '../ui/loaded.js';
 import { Notice } from '../ui/notice.js';
-import { Page, Section } from '../ui/page.js';
+import { LoadedPage, Page, Section } from '../ui/page.js';
 import { Ago } from '../ui/time.js';
 import { snippetsOf } from './snippets.js';
 import { DeadLetters, RecentEvents } from './source-events.js';
 import { type Source, SourceHealth } from './source-health.js';
 
+const BACK = ['/sources', 'Sources'] as const;
+
 export default function SourcePage(): ReactNode {
   const name = useParams().name!;
   const found = useApi('get', '/api/sources/{name}', byName(name), POLLED);
   return (
-    <Loaded query={found}>
+    <LoadedPage title={name} back={BACK} query={found}>
       {(source) => (
-        <Page title={name} back={['/sources', 'Sources']} lead={<SourceHealth source={source} />} actions={<Controls source={source} />}>
+        <Page title={name} back={BACK} lead={<SourceHealth source={source} />} actions={<Controls source={source} />}>
           {source.health.error && <Notice tone="bad">{source.health.error}</Notice>}
           <Details source={source} />
           {snippetsOf(source, location.origin).map(({ title, about, text }) => (
@@ -35,7 +36,7 @@ export default function SourcePage(): ReactNode {
           {source.connector === 'kafka' && <DeadLetters name={name} />}
         </Page>
       )}
-    </Loaded>
+    </LoadedPage>
   );
 }
 

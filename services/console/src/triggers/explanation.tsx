@@ -25,7 +25,7 @@ export function Explanation({ name }: { name: string }): ReactNode {
   const explanation = useApi('get', '/api/triggers/{name}/explain', { params }, { refetchInterval: 15_000 });
   return (
     <>
-      <Section title="Why it is quiet or firing" actions={<SearchBox param="key" label="Entity, by its exact name" />}>
+      <Section title="Why it is quiet or firing" actions={<SearchBox param="key" label="Filter by entity" />}>
         <Loaded query={explanation}>
           {({ state, reason, series }) => (
             <Table
@@ -66,7 +66,7 @@ function Firings({ firings }: Pick<Schemas['Explanation'], 'firings'>): ReactNod
             <p>{firing.why}</p>
             {firing.decisions.map(({ agent, reason, run_id }, index) => (
               <p key={index} className="muted small">
-                {agent && `${agent}: `}
+                {agent && !reason.includes(agent) && `${agent}: `}
                 {reason} {run_id && <Link to={`/runs/${run_id}`}>Open the run</Link>}
               </p>
             ))}

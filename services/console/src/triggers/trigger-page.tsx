@@ -6,19 +6,20 @@ import { DeliveryTest } from '../settings/deliveries.js';
 import { ActionButton, LinkButton } from '../ui/buttons.js';
 import { Facts } from '../ui/facts.js';
 import { EntryLinks } from '../ui/links.js';
-import { Loaded } from '../ui/loaded.js';
-import { Page, Section } from '../ui/page.js';
+import { LoadedPage, Page, Section } from '../ui/page.js';
 import { Explanation } from './explanation.js';
 import { Preview } from './preview.js';
 import { conditionInWords, type Trigger } from './wording.js';
+
+const BACK = ['/triggers', 'Triggers'] as const;
 
 export default function TriggerPage(): ReactNode {
   const name = useParams().name!;
   const found = useApi('get', '/api/triggers/{name}', byName(name));
   return (
-    <Loaded query={found}>
+    <LoadedPage title={name} back={BACK} query={found}>
       {(trigger) => (
-        <Page title={name} back={['/triggers', 'Triggers']} lead={trigger.description} actions={<Controls trigger={trigger} />}>
+        <Page title={name} back={BACK} lead={trigger.description} actions={<Controls trigger={trigger} />}>
           <Details trigger={trigger} />
           <Explanation name={name} />
           <Preview trigger={() => name} />
@@ -29,7 +30,7 @@ export default function TriggerPage(): ReactNode {
           )}
         </Page>
       )}
-    </Loaded>
+    </LoadedPage>
   );
 }
 

@@ -53,7 +53,7 @@ function Reason({ name }: { name: string }): ReactNode {
     <>
       {data && <Standing state={data.state} />}
       <p className="muted small clamp">
-        {data?.series[0] && `${data.series[0].key}: `}
+        
         {data?.reason ?? error?.detail ?? 'Loading…'}
       </p>
     </>

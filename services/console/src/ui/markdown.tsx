@@ -1,22 +1,7 @@
-import { Children, createContext, type ReactNode, use } from 'react';
+import type { ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { EventLink } from './links.js';
-
-const CitedEvents = createContext<number[]>([]);
-
-/** Makes a link of each `#123` that names a cited event. */
-function Citations({ children }: { children: ReactNode }): ReactNode {
-  const cited = use(CitedEvents);
-  return Children.map(children, (child) =>
-    typeof child === 'string'
-      ? child.split(/(#\d+)/).map((part, index) => {
-          const id = Number(part.slice(1));
-          return index % 2 === 1 && cited.includes(id) ? <EventLink key={index} id={id} /> : part;
-        })
-      : child,
-  );
-}
+import { Citations } from './citations.js';
 
 const Heading = ({ children }: { children?: ReactNode }): ReactNode => <p className="heading">{children}</p>;
 
@@ -39,12 +24,12 @@ const COMPONENTS: Components = {
 };
 
 /** A model's note. HTML in it is shown as text, and nothing in it is fetched. */
-export function Markdown({ text, cited = [] }: { text: string; cited?: number[] }): ReactNode {
+export function Markdown({ text }: { text: string }): ReactNode {
   return (
     <div className="prose">
-      <CitedEvents value={cited}><ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
+      <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
         {text}
-      </ReactMarkdown></CitedEvents>
+      </ReactMarkdown>
     </div>
   );
 }

@@ -1,10 +1,11 @@
 import { ChevronLeft } from 'lucide-react';
 import { type ReactNode, useId } from 'react';
 import { Link } from 'react-router';
+import { Loaded, type Query } from './loaded.js';
 
 interface PageProps {
   title: string;
-  back?: [to: string, label: string];
+  back?: readonly [to: string, label: string];
   lead?: ReactNode;
   actions?: ReactNode;
   children: ReactNode;
@@ -54,4 +55,15 @@ export function Section({ title, about, actions, className = '', children }: Sec
       {children}
     </section>
   );
+}
+
+interface LoadedPageProps<Data> extends Required<Pick<PageProps, 'title' | 'back'>> {
+  query: Query<Data>;
+  children: (data: Data) => ReactNode;
+}
+
+/** For a page that takes its title from its data: a failure gets this title, and the way back. */
+export function LoadedPage<Data>({ query, children, ...page }: LoadedPageProps<Data>): ReactNode {
+  const loaded = <Loaded query={query}>{children}</Loaded>;
+  return query.data === undefined && query.error ? <Page {...page}>{loaded}</Page> : loaded;
 }

@@ -5,15 +5,15 @@ interface TableProps<Row> {
   label: string;
   rows: Row[];
   rowKey: (row: Row, index: number) => string | number;
-  /** By heading, in order. A column that is `false` is left out. */
-  columns: Record<string, ((row: Row) => ReactNode) | false>;
+  /** By heading, in order. */
+  columns: Record<string, (row: Row) => ReactNode>;
   empty: ReactNode;
 }
 
 /** On a phone, each row becomes a block of labelled values. */
 export function Table<Row>({ label, rows, rowKey, columns, empty }: TableProps<Row>): ReactNode {
   if (rows.length === 0) return empty;
-  const shown = Object.entries(columns).flatMap(([heading, cell]) => (cell ? [{ heading, cell }] : []));
+  const shown = Object.entries(columns).map(([heading, cell]) => ({ heading, cell }));
   return (
     <div className="table">
       <table aria-label={label}>

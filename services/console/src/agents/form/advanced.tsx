@@ -50,7 +50,7 @@ export function Advanced({ stored }: { stored?: Agent }): ReactNode {
 }
 
 function Storms(): ReactNode {
-  const { setValue, unregister } = useFormContext<AgentValues>();
+  const { setValue } = useFormContext<AgentValues>();
   const grouped = Boolean(useWatch<AgentValues, 'group'>({ name: 'group' }));
   return (
     <>
@@ -59,7 +59,7 @@ function Storms(): ReactNode {
         label="Group storms"
         hint="Entities that fire together get one run and one finding."
         checked={grouped}
-        onChange={() => (grouped ? unregister('group') : setValue('group', { wait: '30s', min: 3, by: [] }))}
+        onChange={() => setValue('group', grouped ? null : { wait: '30s', min: 3, by: [] })}
       />
       {grouped && (
         <div className="fields">

@@ -51,13 +51,13 @@ export function ConditionFields({ numbers }: { numbers: string[] }): ReactNode {
 }
 
 function KindFields({ kind, numbers }: { kind: Kind; numbers: string[] }): ReactNode {
-  const aggregate = useWatch<Record<string, string>>({ name: 'condition.aggregate' });
+  const [aggregate, field] = useWatch<Record<string, string>>({ name: ['condition.aggregate', 'condition.field'] });
   switch (kind) {
     case 'predicate':
       return (
         <>
           <SelectField name="condition.aggregate" label="Aggregate" options={AGGREGATES} />
-          {aggregate !== 'count' && aggregate !== 'rate' && <TextField name="condition.field" label="Number" suggestions={numbers} />}
+          {(field || (aggregate !== 'count' && aggregate !== 'rate')) && <TextField name="condition.field" label="Number" suggestions={numbers} />}
           <TextField name="condition.predicate" label="Comparison" placeholder="> 500" />
           <TextField name="condition.window" label="Window" />
           <TextField name="condition.for" label="Holding for" placeholder="0s" />

@@ -1,5 +1,5 @@
-import type { ReactNode } from 'react';
-import { useWatch } from 'react-hook-form';
+import { type ReactNode, useEffect } from 'react';
+import { useFormContext, useWatch } from 'react-hook-form';
 import type { FilterOp } from '#libs/contracts';
 import { SelectField, TextField } from '../../forms/fields.js';
 import { Rows } from '../../forms/groups.js';
@@ -27,6 +27,11 @@ export function Filters({ labels }: { labels: string[] }): ReactNode {
 
 function Filter({ row, labels }: { row: string; labels: string[] }): ReactNode {
   const isList = useWatch({ name: `${row}.op` }) === 'in';
+  const { getValues, setValue } = useFormContext();
+  useEffect(() => {
+    const value: unknown = getValues(`${row}.value`);
+    if (isList !== Array.isArray(value)) setValue(`${row}.value`, isList ? LIST.read(String(value)) : LIST.write(value));
+  }, [isList, row, getValues, setValue]);
   return (
     <>
       <TextField name={`${row}.field`} label="Label" suggestions={[...new Set([...labels, 'event_type', 'text'])]} />
