@@ -24,7 +24,7 @@ export function resolverFor<Values extends FieldValues>(schema: z.ZodType): Reso
     for (const { path, message } of issues.filter(isFault).flatMap(closestIssues)) {
       // The mask stands for a stored secret, which was checked when it was given.
       if (get(values, path.join('.')) === MASK) continue;
-      const field = path.map((_, end) => path.slice(0, end + 1).join('.')).find((name) => isField(get(fields, name)));
+      const field = fieldAt(path, fields);
       const text = field ? capitalized(message) : [path.join(' '), message].filter(Boolean).join(': ');
       if (!get(errors, field ?? UNPLACED)) set(errors, field ?? UNPLACED, { type: 'schema', message: text });
     }
@@ -36,7 +36,14 @@ export function resolverFor<Values extends FieldValues>(schema: z.ZodType): Reso
 const isFault = (issue: z.core.$ZodIssue): boolean =>
   issue.code !== 'unrecognized_keys' || !issue.keys.every((key) => key.endsWith('_clear'));
 
-const isField = (entry?: { ref?: unknown }): boolean => entry?.ref !== undefined;
+/** The field that holds this path. For a fault of a whole row, its first field. */
+function fieldAt(path: PropertyKey[], fields: object): string | undefined {
+  const above = path.map((_, end) => path.slice(0, end + 1).join('.'));
+  const below = Object.keys((get(fields, path.join('.')) as object | undefined) ?? {}).map((key) =>
+    [...path, key].join('.'),
+  );
+  return [...above, ...below].find((name) => get(fields, `${name}.ref`));
+}
 
 /** A union or a record reports only that it failed. Its first alternative, or its key, says why. */
 function closestIssues(issue: z.core.$ZodIssue): Pick<z.core.$ZodIssue, 'path' | 'message'>[] {
