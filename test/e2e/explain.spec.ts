@@ -56,7 +56,7 @@ describe('explain', () => {
     });
   });
 
-  test('a broken trigger shows as broken, blocks no other, and works again once it is mended', async () => {
+  test('a broken trigger shows as broken, blocks no other, and fires for what it missed once it is mended', async () => {
     const scene = await watch(FULL);
     const other = { ...scene.trigger(FULL), name: `${scene.name}-other` };
     await app.sql(
@@ -73,7 +73,6 @@ describe('explain', () => {
     expect(await states()).toMatchObject([{ state: 'broken' }, { state: 'firing', firing: 1 }]);
 
     await scene.apply(FULL);
-    await scene.send({ value: 97 });
     await scene.fired();
     expect(await states()).toMatchObject([{ state: 'firing', error: null }, { state: 'firing' }]);
   });

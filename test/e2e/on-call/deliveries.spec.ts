@@ -37,9 +37,14 @@ describe('subscriptions', () => {
       expect(headers['x-firstlook-signature']).toBe(
         signature((await app.get('/api/deliveries/signing-key')).key, body),
       );
-      expect((await app.get('/api/agents')).agents).toContainEqual(
-        expect.objectContaining({ name: hook.url, triggers: [scene.name] }),
-      );
+      await scene.delivered();
+      const record = { delivered_ok_24h: 1, pending: 0, unhealthy: false, recent: [{ ok: true, key: scene.key }] };
+      expect(
+        (await app.get('/api/agents')).agents.filter(({ triggers }) => triggers.includes(scene.name)),
+      ).toMatchObject([
+        { name: scene.name, kind: 'tares', ...record },
+        { endpoint: hook.url, kind: 'connected', created_by: ['admin'], ...record },
+      ]);
 
       expect(await app.post('/unsubscribe', { subscription_id })).toEqual({ ok: true });
       await scene.alert(scene.entities(1));

@@ -163,6 +163,12 @@ test.concurrent("an outside agent records a finding under its key's name", async
   ]);
   expect((await outside.get(`/api/findings/${recorded.id}`)).since_at).toBe('2026-03-04T08:15:30.000Z');
   expect(await scene.timeline()).toContain('Backups stopped');
+  expect(await app.get(`/api/runs/${recorded.run_id}`)).toMatchObject({
+    woken_by: 'external',
+    status: 'ok',
+    finding_id: recorded.id,
+    steps: [],
+  });
 
   for (const bad of [
     { entity: 'x'.repeat(513) },

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { listening, Receiver } from '#test/night';
+import { listening, Night, Receiver } from '#test/night';
 import { call, conclude } from '#test/scripted-model';
 import { Instance } from '#test/up-process';
 import { held, useNights } from '#test/use-nights';
@@ -56,6 +56,37 @@ describe('storms', () => {
       await app.call('PATCH', `/api/findings/${storm.id}`, { state: 'resolved' });
       await scene.alert([keys[5]]);
       expect((await scene.found(2))[0]).toMatchObject({ key: keys[5], affected: [] });
+    },
+  );
+
+  test.concurrent(
+    'two storms do not merge on one suspect, and an unrelated incident is the origin of neither',
+    async () => {
+      const [other, batch, shared] = ['batch_jobs', 'batch-7', 'shared-db'];
+      const labels = [
+        { name: 'service', field: 'service', primary: true },
+        { name: 'level', const: 'error' },
+      ];
+      const scene = new Night(app, model);
+      await scene.stage(() => conclude(), {
+        agent: { group: { ...group, by: ['cluster'] } },
+        sources: [
+          { name: other, project: scene.name, connector: 'webhook', config: { event_type_field: 'type', labels } },
+        ],
+      });
+      const condition = { aggregate: 'count', predicate: '> 0', window: '5m' };
+      await app.apply({ triggers: [{ name: other, project: scene.name, sources: [other], condition }] });
+      await app.ingest(
+        other,
+        ['deploy', 'log', 'log'].map((type) => ({ service: batch, type })),
+      );
+      await until('the other incident', async () => (await app.list('firings', { trigger: other })).length);
+      await scene.log('FATAL: too many connections', { service: shared });
+      const [east, west] = [scene.entities(3, 'east'), scene.entities(3, 'west')];
+      await Promise.all([scene.alert(east, { cluster: 'east' }), scene.alert(west, { cluster: 'west' })]);
+      const findings = await scene.found(2);
+      expect(findings.map((finding) => finding.affected).sort()).toEqual([east, west]);
+      expect(findings.filter(({ key, affected }) => !affected.includes(key))).toMatchObject([{ key: shared }]);
     },
   );
 

@@ -39,14 +39,38 @@ export const subscriptionSchema = z
   .meta({ id: 'Subscription' });
 export type SubscriptionView = z.infer<typeof subscriptionSchema>;
 
+const wakeSchema = z.object({
+  at: timeSchema,
+  ok: z.boolean().nullable().describe('Null while it is under way.'),
+  trigger: z.string().nullable(),
+  key: z.string().nullable(),
+  error: z.string().nullable(),
+  dispatch_id: z.string().nullable(),
+});
+
+const wakeRecordSchema = z.object({
+  delivered_ok_24h: z.int(),
+  delivered_fail_24h: z.int(),
+  delivered_ok_total: z.int().describe('Within retention.'),
+  delivered_fail_total: z.int(),
+  pending: z.int(),
+  last_woken: timeSchema.nullable(),
+  unhealthy: z.boolean().describe('The last wake that ended failed.'),
+  last_error: z.string().nullable(),
+  recent: z.array(wakeSchema).describe('The last ten, newest first.'),
+});
+export type WakeRecord = z.infer<typeof wakeRecordSchema>;
+
 export const subscribersSchema = z.object({
   agents: z.array(
-    z.object({
+    wakeRecordSchema.extend({
       name: z.string(),
-      kind: z.enum(['builtin', 'connected', 'slack']),
+      endpoint: z.string().describe('Without its path.'),
+      kind: z.enum(['tares', 'connected', 'slack']).describe('A built-in agent keeps the word that Tares has for it.'),
       triggers: z.array(z.string()),
-      projects: z.array(z.string()).describe('The projects whose every trigger it hears.'),
       subscriptions: z.array(subscriptionSchema),
+      created_by: z.array(z.string()),
+      first_seen: timeSchema,
     }),
   ),
 });

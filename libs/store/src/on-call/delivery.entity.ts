@@ -5,6 +5,7 @@ import type { DeliveryEvent, DeliveryView, Notice } from '#libs/contracts';
 @Index('deliveries_due', ['lane', 'due_at', 'seq'], { where: `state = 'pending'` })
 @Index('deliveries_by_page', ['page_id', 'seq'], { where: 'page_id is not null' })
 @Index('deliveries_by_run', ['run_id'], { where: 'run_id is not null' })
+@Index('deliveries_by_subscription', ['subscription_id', 'seq'], { where: 'subscription_id is not null' })
 @Index('deliveries_once', ['lane', 'once'], { unique: true, where: 'once is not null' })
 export class Delivery implements DeliveryView {
   @PrimaryColumn('text') id!: string;

@@ -22,6 +22,7 @@ export * from './finding.entity.js';
 export * from './page-store.js';
 export * from './prune.js';
 export * from './run-chain.js';
+export * from './storm-ties.js';
 export * from './subscription-store.js';
 export * from './wake-store.js';
 

@@ -167,6 +167,7 @@ export const onCallMigration = sqlMigration(
   create index deliveries_due on deliveries (lane, due_at, seq) where state = 'pending';
   create index deliveries_by_page on deliveries (page_id, seq) where page_id is not null;
   create index deliveries_by_run on deliveries (run_id) where run_id is not null;
+  create index deliveries_by_subscription on deliveries (subscription_id, seq) where subscription_id is not null;
   create unique index deliveries_once on deliveries (lane, once) where once is not null;
   `,
 );

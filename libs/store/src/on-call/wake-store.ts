@@ -117,15 +117,6 @@ export class WakeStore {
     return this.load(sql, `run_id = $1 and key = any($2) and state = 'placed' and storm is not null`, [runId, keys]);
   }
 
-  /** Those of `keys` that are still firing in another storm of this agent. */
-  async inOtherStorms(sql: Sql, agent: string, storm: string, keys: string[]): Promise<string[]> {
-    const rows = await sql.query<{ key: string }>(
-      'select distinct key from wakes where agent = $1 and storm <> $2 and key = any($3) and cleared_at is null',
-      [agent, storm, keys],
-    );
-    return rows.map(({ key }) => key);
-  }
-
   /** Answers the runs that those episodes were placed with. */
   async markCleared(sql: Sql, episodes: ClearedEpisode[]): Promise<string[]> {
     const rows = await sql.query<{ run_id: string }>(

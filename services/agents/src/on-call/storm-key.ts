@@ -4,8 +4,12 @@ import type { Firing } from '#libs/store';
 
 /** The same for firings that may be one storm: one trigger, and the same values of the rule's labels. */
 export function stormKey(firing: Firing, { by }: GroupRule, agent: string = ''): string {
-  const values = by.map((label) => firing.series[label] ?? firing.labels[label] ?? null);
+  const values = by.map((label) => groupValue(firing, label));
   return hash('sha256', JSON.stringify([agent, firing.project, firing.trigger, values])).slice(0, 32);
+}
+
+export function groupValue({ series, labels }: Firing, label: string): string | null {
+  return series[label] ?? labels[label] ?? null;
 }
 
 /** A schedule and a broken source are not entities, so they never join a storm. */

@@ -8,10 +8,11 @@ import { FindingViews } from './findings/finding-views.js';
 import { FindingsController } from './findings/findings.controller.js';
 import { Responses } from './findings/responses.js';
 import { SubscriptionsController } from './subscriptions/subscriptions.controller.js';
+import { SubscriberList } from './subscriptions/subscriber-list.js';
 import { Subscriptions } from './subscriptions/subscriptions.js';
 
 @Module({
   controllers: [ChangesController, DeliveriesController, FindingsController, SubscriptionsController],
-  providers: [Changes, DeliveryLog, ExternalFindings, FindingViews, Responses, Subscriptions],
+  providers: [SubscriberList, Changes, DeliveryLog, ExternalFindings, FindingViews, Responses, Subscriptions],
 })
 export class OnCallModule {}

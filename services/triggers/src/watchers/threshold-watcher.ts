@@ -1,6 +1,15 @@
-import { Envelope, LATENESS, loadTallies, type Score, scoreOf, Tally, type Threshold } from '#libs/conditions';
+import {
+  Envelope,
+  LATENESS,
+  loadTallies,
+  type Score,
+  scoreOf,
+  takeCensus,
+  Tally,
+  type Threshold,
+} from '#libs/conditions';
 import { MINUTE, type Stamped, type Trigger } from '#libs/contracts';
-import type { Series, Sql } from '#libs/store';
+import { loadFaults, type Series, type Sql } from '#libs/store';
 import { type Batch, REPEAT } from '../commits/batch.js';
 import type { Turn } from '../commits/outbox.js';
 import { type Circumstances, isActive, Ledger } from '../firing/ledger.js';
@@ -53,6 +62,7 @@ export class ThresholdWatcher implements Watcher {
       ? await sql.query('select from alerts where source = any($1) limit 1', [trigger.sources])
       : [];
     const rollCall = firesOnEmpty ? new RollCall(sql, trigger, ledger, windowMs) : undefined;
+    for (const series of await missedWhileBroken(sql, trigger.name, threshold)) ledger.reminders.by(series, 0);
     return new ThresholdWatcher(sql, threshold, ledger, gauges, alerts.length > 0, rollCall);
   }
 
@@ -166,4 +176,17 @@ function arrivalsOf(touched: Arrivals, series: Series): Arrival[] {
   let entry = touched.get(series.id);
   if (!entry) touched.set(series.id, (entry = { series, arrivals: [] }));
   return entry.arrivals;
+}
+
+/** The series whose signals went unjudged and may still count. An alert is not sent again for hours. */
+async function missedWhileBroken(
+  sql: Sql,
+  trigger: string,
+  { rule, countsAlerts, windowMs }: Threshold,
+): Promise<Series[]> {
+  const fault = (await loadFaults(sql)).get(trigger);
+  if (!fault) return [];
+  const since = Math.max(fault.since.getTime(), countsAlerts ? 0 : Date.now() - windowMs);
+  const sightings = await takeCensus(sql, rule.input, { receivedSince: since - LATENESS });
+  return sightings.map(({ series }) => series);
 }

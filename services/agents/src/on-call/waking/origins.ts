@@ -1,13 +1,17 @@
 import { Injectable } from '@nestjs/common';
+import { durationMs, type GroupRule } from '#libs/contracts';
 import { Evidence } from '#libs/evidence';
 import { logFailure } from '#libs/platform';
-import { CatalogStore, Database, type Wake, WakeStore } from '#libs/store';
-import { distinctKeys } from '../storm-key.js';
+import { CatalogStore, Database, tiesToStorm, type Wake } from '#libs/store';
+import { distinctKeys, groupValue } from '../storm-key.js';
 
 export interface Origin {
   key: string;
   why: string;
 }
+
+/** What is left of the score of a suspect that nothing ties to the storm but the time. */
+const UNTIED = 0.5;
 
 /** Picks the entity that a storm's run is briefed on, whether or not it fired. */
 @Injectable()
@@ -15,29 +19,38 @@ export class Origins {
   constructor(
     private readonly database: Database,
     private readonly catalog: CatalogStore,
-    private readonly wakes: WakeStore,
     private readonly evidence: Evidence,
   ) {}
 
-  async of(storm: string, wakes: Wake[]): Promise<Origin> {
+  async of(storm: string, wakes: Wake[], rule: GroupRule): Promise<Origin> {
     const { key, trigger } = wakes[0]!.firing;
-    const top = await this.topSuspect(storm, wakes).catch((error: unknown) => logFailure({ trigger }, error));
+    const top = await this.topSuspect(storm, wakes, rule).catch((error: unknown) => logFailure({ trigger }, error));
     return top
       ? { key: top, why: `${top} is the top suspect.` }
       : { key, why: `None stands out, and ${key} was first.` };
   }
 
-  private async topSuspect(storm: string, wakes: Wake[]): Promise<string | undefined> {
+  /** Suspects are ranked across the project, where other things may be wrong at the same time. */
+  private async topSuspect(storm: string, wakes: Wake[], { by }: GroupRule): Promise<string | undefined> {
     const { firing, agent, projects } = wakes[0]!;
     const window = this.catalog.current.triggers.get(firing.trigger)?.emit.context_window ?? '15m';
-    const affected = distinctKeys(wakes.map((wake) => wake.firing));
-    const { items } = await this.evidence.suspects(
-      { projects },
-      { by: firing.key_label ?? 'key_value', window, affected },
+    const members = distinctKeys(wakes.map((wake) => wake.firing));
+    const question = { by: firing.key_label ?? 'key_value', window, affected: members };
+    const suspects = await this.evidence.ranked({ projects }, question);
+    const ties = await tiesToStorm(
+      this.database,
+      { id: storm, agent, trigger: firing.trigger, members, since: new Date(Date.now() - 2 * durationMs(window)) },
+      suspects.map(({ value }) => value),
     );
-    const suspects = items.map(({ value }) => value);
-    // `group.by` keeps storms apart, so a member of another is not the origin of this one.
-    const elsewhere = await this.wakes.inOtherStorms(this.database, agent, storm, suspects);
-    return suspects.find((key) => affected.includes(key) || !elsewhere.includes(key));
+    const scored = suspects.map(({ value, score, dependants }) => {
+      const { in_other_storm, shares_source, has_own_firing, labels } = ties.get(value)!;
+      if (members.includes(value)) return { value, score };
+      if (in_other_storm) return { value, score: 0 };
+      if (members.some((member) => dependants.has(member))) return { value, score };
+      if (by.some((label) => Object.hasOwn(labels, label) && labels[label] !== groupValue(firing, label)))
+        return { value, score: 0 };
+      return { value, score: shares_source ? score : has_own_firing ? 0 : score * UNTIED };
+    });
+    return scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score)[0]?.value;
   }
 }

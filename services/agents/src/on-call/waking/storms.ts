@@ -39,7 +39,7 @@ export class Storms implements OnApplicationBootstrap {
     const rule = this.catalog.current.agents.get(seen[0]?.agent ?? '')?.group;
     const together = distinctKeys(seen.map(({ firing }) => firing).filter(({ fired_at }) => fired_at <= next.due_at));
     // Ranking suspects takes time, so it is done before the lock is taken.
-    const origin = rule && together.length >= rule.min ? await this.origins.of(next.storm, seen) : undefined;
+    const origin = rule && together.length >= rule.min ? await this.origins.of(next.storm, seen, rule) : undefined;
     await this.batches.run(
       (tx) => this.wakes.gathering(tx, next.storm),
       async (batch, wakes) => {

@@ -7,7 +7,18 @@ import {
   Problem,
   summarizeNote,
 } from '#libs/contracts';
-import { CatalogStore, Database, entityLabel, EntityNames, FindingStore, randomHex } from '#libs/store';
+import {
+  CatalogStore,
+  Database,
+  entityLabel,
+  EntityNames,
+  type Finding,
+  FindingStore,
+  notify,
+  randomHex,
+  Run,
+  RUNS_TOPIC,
+} from '#libs/store';
 import { projectAt } from '../../projects/project-at.js';
 
 /** Findings that an outside agent records, under the name of its key. */
@@ -30,8 +41,8 @@ export class ExternalFindings {
     const key_label = label && entityLabel(catalog, label);
     const key = await this.names.nameOf(entity, key_label);
     await this.findings.ensureSource();
-    const { id, run_id, verdict } = await this.database.transaction((tx) =>
-      this.findings.record(tx, {
+    const { id, run_id, verdict } = await this.database.transaction(async (tx) => {
+      const stored = await this.findings.record(tx, {
         ...concluded,
         ...summarizeNote(finding, { headline, next_step }),
         key,
@@ -42,10 +53,26 @@ export class ExternalFindings {
         external: true,
         // A time without an offset is UTC, wherever the server stands.
         since_at: since ? new Date(/(Z|[+-]\d\d:\d\d)$/.test(since) ? since : `${since}Z`) : null,
-      }),
-    );
+      });
+      await tx.manager.insert(Run, runOf(stored));
+      await notify(tx, RUNS_TOPIC);
+      return stored;
+    });
     return { ok: true, id, run_id, agent, entity: key, verdict };
   }
+}
+
+/** Every finding has a run. This one was made elsewhere, so it has no steps and cost nothing here. */
+function runOf(finding: Finding): Partial<Run> {
+  const { agent, project, projects, key, key_label, created_at } = finding;
+  const { verdict, headline, next_step, what_changed, since_at, failing, likely_cause } = finding;
+  return {
+    ...{ id: finding.run_id, agent, project, projects, key, key_label },
+    ...{ woken_by: 'external', why: `${agent} recorded this finding from outside.`, max_rounds: 0, prompt_hash: '' },
+    ...{ status: 'ok', outcome: 'finding', finding_id: finding.id, finding: finding.note },
+    ...{ verdict, headline, next_step, what_changed, since_at, failing, likely_cause },
+    ...{ created_at, started_at: created_at, finished_at: created_at, duration_ms: 0 },
+  };
 }
 
 function withinLimits({

@@ -18,11 +18,15 @@ import {
   unsubscribeSchema,
 } from '#libs/contracts';
 import { Access, Answers, CallerOf } from '#libs/platform';
+import { SubscriberList } from './subscriber-list.js';
 import { Subscriptions } from './subscriptions.js';
 
 @Controller()
 export class SubscriptionsController {
-  constructor(private readonly subscriptions: Subscriptions) {}
+  constructor(
+    private readonly subscriptions: Subscriptions,
+    private readonly woken: SubscriberList,
+  ) {}
 
   @Post('subscribe')
   @Access('read')
@@ -65,6 +69,6 @@ export class SubscriptionsController {
   @Get('api/agents')
   @Answers(subscribersSchema, 'List everything that triggers wake: built-in agents and subscribers')
   subscribers(@CallerOf() caller: Caller): Promise<Subscribers> {
-    return this.subscriptions.subscribers(caller);
+    return this.woken.list(caller);
   }
 }

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import {
-  agentsWokenBy,
   type Caller,
   mayUse,
   type Ok,
@@ -8,7 +7,6 @@ import {
   SLACK_CHANNEL_URL,
   type Subscribe,
   type Subscribed,
-  type Subscribers,
   type SubscriptionView,
 } from '#libs/contracts';
 import { Config, namesPrivateHost } from '#libs/platform';
@@ -56,26 +54,6 @@ export class Subscriptions {
     return (await this.store.live()).reverse().map((subscription) => viewOf(caller, subscription));
   }
 
-  /** Everything that a trigger wakes: the built-in agents, then each subscribed address. */
-  async subscribers(caller: Caller): Promise<Subscribers> {
-    const catalog = await this.catalog.fresh();
-    const agents = new Map<string, Subscribers['agents'][number]>();
-    const entry = (id: string, name: string, kind: 'builtin' | 'connected' | 'slack'): Subscribers['agents'][number] =>
-      agents.get(id) ?? agents.set(id, { name, kind, triggers: [], projects: [], subscriptions: [] }).get(id)!;
-    for (const trigger of catalog.triggers.keys()) {
-      for (const { agent } of agentsWokenBy(catalog, trigger))
-        entry(agent.name, agent.name, 'builtin').triggers.push(trigger);
-    }
-    for (const subscription of await this.store.live()) {
-      const { url, trigger, project } = subscription;
-      const subscriber = entry(url, withoutPath(url), SLACK_CHANNEL_URL.test(url) ? 'slack' : 'connected');
-      subscriber.subscriptions.push(viewOf(caller, subscription));
-      if (trigger) subscriber.triggers.push(trigger);
-      if (project) subscriber.projects.push(project);
-    }
-    return { agents: [...agents.values()] };
-  }
-
   private async ownProject(caller: Caller, id: string): Promise<{ id: string; name: string }> {
     if (!caller.project && !mayUse(caller, 'admin'))
       throw new Problem(403, "This needs an admin or the project's own key.");
@@ -108,11 +86,11 @@ function isOwn(caller: Caller, { key_id }: Subscription): boolean {
   return mayUse(caller, 'admin') || key_id === caller.keyId;
 }
 
-function withoutPath(url: string): string {
+export function withoutPath(url: string): string {
   return SLACK_CHANNEL_URL.test(url) ? url : new URL(url).origin;
 }
 
-function viewOf(caller: Caller, subscription: Subscription): SubscriptionView {
+export function viewOf(caller: Caller, subscription: Subscription): SubscriptionView {
   const { id, trigger, project, url, created_by, created_at } = subscription;
   return {
     subscription_id: id,
