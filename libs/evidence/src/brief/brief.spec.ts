@@ -188,6 +188,18 @@ test('of many sources that hold nothing, those that once did are named first', a
   expect((await brief('moved', {}, { sources: names })).missing[0]).toMatch(/from: 12_x+, 29_x+, .* and \d+ more\.$/);
 });
 
+test("a firing alert comes with its description and its runbook's address", async () => {
+  const annotations = {
+    summary: 'DiskFull',
+    description: '/data has 3% left',
+    runbook_url: 'https://wiki.example/disk',
+  };
+  await scene.store([{ ...alert('described', 'firing', 5), payload: JSON.stringify({ annotations }) }]);
+  expect((await brief('described')).text).toContain(
+    '\n  description: «/data has 3% left»\n  runbook_url: «https://wiki.example/disk»\n',
+  );
+});
+
 test('more traffic is no surge, but a line that outgrows it is', async () => {
   const growth = { alpha: 4, beta: 4, gamma: 4, delta: 4, retry: 30 };
   await scene.store(

@@ -4,7 +4,7 @@ import { type BriefEvent, DAY, type EventView, type EvidenceScope, SECOND, type 
 import { EvidenceReader } from '#libs/store';
 import { type Survey, survey } from '../counts/survey.js';
 import { changesIn } from '../read/changes.js';
-import { firingAlerts } from '../read/firing-alerts.js';
+import { annotated, type AnnotatedAlert, firingAlerts } from '../read/firing-alerts.js';
 import { type History, historyOf, runbooksOf } from '../read/history.js';
 import { newestSignals } from '../read/newest-events.js';
 import { type Window, windowOf } from '../selection/period.js';
@@ -19,7 +19,7 @@ export interface Facts extends Survey {
   subject: BriefSubject;
   selection: Selection;
   window: Window;
-  alerts: EventView[];
+  alerts: AnnotatedAlert[];
   changes: EventView[];
   /** Every entity, this one included. Unset if ranking them took too long. */
   suspects?: RankedSuspect[];
@@ -59,7 +59,7 @@ export class FactFinder {
     const blind = await this.selections.blindSpots(visible);
     const [surveyed, alerts, changes, history, latest, seenIn, suspects] = await Promise.all([
       survey(reader, lanes, window),
-      firingAlerts(reader, lanes, until, LIMITS.alerts),
+      firingAlerts(reader, lanes, until, LIMITS.alerts).then((firing) => annotated(reader, firing)),
       changesIn(reader, lanes, lately, LIMITS.changes),
       historyOf(reader, selection, until),
       this.latest(selection, window, subject),

@@ -75,10 +75,9 @@ export function sectionsOf(facts: Facts): Sections {
   );
   return {
     why: section('Why it woke', { noun: 'line of the summary', weight: 12, most: Infinity }, whyLines(facts), plain),
-    alerts: section('Alerts that are firing', { noun: 'alert', weight: 2, most: 20 }, facts.alerts, (alert) => {
-      const { text, ids } = write.event(alert, alert.labels);
-      return { text: facts.blind.has(alert.source) ? `${text} (its source is down, so it may have ended)` : text, ids };
-    }),
+    alerts: section('Alerts that are firing', { noun: 'alert', weight: 2, most: 20 }, facts.alerts, (alert) =>
+      write.alert(alert, facts.blind.has(alert.source)),
+    ),
     changes: section(
       'What changed',
       { noun: 'change', weight: 2, most: 25 },

@@ -21,3 +21,23 @@ export async function firingAlerts(
     params.values,
   );
 }
+
+export type AnnotatedAlert = EventView & { annotations: [name: string, text: string][] };
+
+/** An alert's text is its summary. Most rules put the figures in the description, and link to a runbook. */
+export async function annotated(reader: EvidenceReader, alerts: EventView[]): Promise<AnnotatedAlert[]> {
+  if (alerts.length === 0) return [];
+  const rows = await reader.query<{ id: number; payload: string }>(
+    'select id, payload from signals where id = any($1)',
+    [alerts.map(({ id }) => id)],
+  );
+  const payloads = new Map(rows.map(({ id, payload }) => [id, payload]));
+  return alerts.map((alert) => {
+    const payload = JSON.parse(payloads.get(alert.id) ?? 'null') as { annotations?: Record<string, unknown> } | null;
+    const annotations = ['description', 'runbook_url'].flatMap((name): [string, string][] => {
+      const text = payload?.annotations?.[name];
+      return typeof text === 'string' && !alert.text.includes(text) ? [[name, text]] : [];
+    });
+    return { ...alert, annotations };
+  });
+}

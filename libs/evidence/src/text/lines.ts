@@ -1,5 +1,6 @@
 import type { BriefEvent, HistoryEntry, MovedNumber, Pattern, Shown, Suspect } from '#libs/contracts';
 import { describeMove } from '../numbers/moves.js';
+import type { AnnotatedAlert } from '../read/firing-alerts.js';
 import { cited } from './budget.js';
 import { formatAgo, formatCount, formatLabels, formatTime } from './format.js';
 import { quote, quoteBlock, quoteName } from './quote.js';
@@ -14,6 +15,13 @@ export class Lines {
     const shown = Object.entries(labels).filter(([, value]) => value !== event.key);
     const suffix = shown.length > 0 ? ` · ${formatLabels(Object.fromEntries(shown.slice(0, 8)))}` : '';
     return cited(event, `${this.ago(event.at)} [${event.source}] ${quote(event.text, limit)}${suffix}`);
+  }
+
+  alert(alert: AnnotatedAlert, isSourceDown: boolean): Shown {
+    const { text, ids } = this.event(alert, alert.labels);
+    const doubt = isSourceDown ? ' (its source is down, so it may have ended)' : '';
+    const details = alert.annotations.map(([name, value]) => `${name}: ${quote(value)}`);
+    return { text: [text + doubt, ...details].join('\n  '), ids };
   }
 
   change(change: BriefEvent): Shown {
