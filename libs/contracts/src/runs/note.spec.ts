@@ -10,6 +10,8 @@ test.each([
   ['**Root cause:** logrotate is off. It has been for days.', 'logrotate is off.'],
   ['---\nディスクが満杯です。ログが原因です。', 'ディスクが満杯です。'],
   ['# Summary', 'Summary'],
+  ['I have what I need.\n\n## Disk full on db-1\nSince 02:00.', 'Disk full on db-1'],
+  ['The disk is full.\n## What I checked\nThe logs.', 'The disk is full.'],
 ])('the headline of %j is %j', (note, headline) => {
   expect(summarizeNote(note, {}).headline).toBe(headline);
 });

@@ -43,6 +43,9 @@ export function summarizeNote(note: string, given: { headline?: string; next_ste
 
 function headlineOf(lines: string[]): string {
   const written = lines.filter((line) => /[\p{L}\p{N}]/u.test(line) && !line.startsWith('```'));
+  // Models often put a remark in front of their title.
+  const heading = written.slice(0, 3).find((line) => HEADING.test(line));
+  if (heading && isTitle(plain(heading))) return plain(heading);
   for (const line of written) {
     const [, , lead, rest = ''] = BOLD_LEAD.exec(line) ?? [];
     const title = plain(HEADING.exec(line)?.[1] ?? lead ?? '');
@@ -51,6 +54,12 @@ function headlineOf(lines: string[]): string {
     if (prose) return firstSentence(prose);
   }
   return plain(written[0] ?? lines.find(Boolean) ?? '');
+}
+
+/** A statement, unlike "Evidence" or "What I checked". */
+function isTitle(heading: string): boolean {
+  const opensAPart = /^(what|why|how|suggested|recommended|next)\b/i.test(heading) || SECTION.test(heading);
+  return heading.split(' ').length >= 3 && !opensAPart;
 }
 
 function firstSentence(text: string): string {
