@@ -39,9 +39,7 @@ const isFault = (issue: z.core.$ZodIssue): boolean =>
 /** The field that holds this path. For a fault of a whole row, its first field. */
 function fieldAt(path: PropertyKey[], fields: object): string | undefined {
   const above = path.map((_, end) => path.slice(0, end + 1).join('.'));
-  const below = Object.keys((get(fields, path.join('.')) as object | undefined) ?? {}).map((key) =>
-    [...path, key].join('.'),
-  );
+  const below = Object.keys(Object(get(fields, path.join('.'))) as object).map((key) => [...path, key].join('.'));
   return [...above, ...below].find((name) => get(fields, `${name}.ref`));
 }
 

@@ -14,7 +14,8 @@ export function PendingApprovals(filter: { project?: string; run_id?: string }):
   return (
     <Section title="Waiting for approval" about={approvals.data?.next && 'More wait behind these.'}>
       <Loaded query={approvals}>
-        {({ items }) => items.map((approval) => <ApprovalCard key={approval.id} approval={approval} />)}
+        {/* Oldest first, so that a new one does not slide its Approve under the pointer. */}
+        {({ items }) => items.toReversed().map((approval) => <ApprovalCard key={approval.id} approval={approval} />)}
       </Loaded>
     </Section>
   );

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 
 /** Names and values. One without a value is left out. */
 export function Facts({ facts, look = '' }: { facts: Record<string, ReactNode>; look?: 'strip' | '' }): ReactNode {
-  const given = Object.entries(facts).filter(([, value]) => value || value === 0);
+  const given = Object.entries(facts).filter(([, value]) => Boolean(value) || value === 0);
   if (given.length === 0) return null;
   return (
     <dl className={`facts ${look}`}>

@@ -1356,6 +1356,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How much is stored, and how much room is left */
+        get: operations["StorageUsageController_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/usage/model": {
         parameters: {
             query?: never;
@@ -2086,7 +2103,7 @@ export interface components {
             what_changed: string | null;
             why: string;
             /** @enum {string} */
-            woken_by: "trigger" | "schedule" | "handoff" | "rerun" | "manual";
+            woken_by: "trigger" | "schedule" | "handoff" | "rerun" | "manual" | "external";
         };
         ApiKey: {
             /** Format: date-time */
@@ -2137,6 +2154,17 @@ export interface components {
         Brief: {
             alerts: components["schemas"]["BriefEvent"][];
             changes: components["schemas"]["BriefEvent"][];
+            /** @description From a `host` source, the most first. */
+            growth: {
+                /** Format: date-time */
+                at: string;
+                directory: string;
+                id: number;
+                key: string;
+                source: string;
+                text: string;
+                type: string;
+            }[];
             /** @description Findings, memories and records of clearing, newest first. */
             history: components["schemas"]["HistoryEntry"][];
             /** @description The events that the text names. */
@@ -2363,16 +2391,30 @@ export interface components {
         Connector: {
             description: string;
             discover: boolean;
-            /** @description The top level of `schema`, as a list. */
+            /** @description `schema` as a plain list. */
             fields: {
+                choices?: unknown[];
+                default?: unknown;
                 help: string;
+                item?: {
+                    choices?: unknown[];
+                    default?: unknown;
+                    help: string;
+                    name: string;
+                    required: boolean;
+                    secret: boolean;
+                    /** @enum {string} */
+                    type: "string" | "number" | "bool" | "list" | "map" | "json";
+                }[];
                 name: string;
                 required: boolean;
                 secret: boolean;
-                type: string;
+                /** @enum {string} */
+                type: "string" | "number" | "bool" | "list" | "map" | "json";
             }[];
+            label: string;
             /** @enum {string} */
-            mode: "push" | "poll" | "stream" | "static" | "internal";
+            mode: "push" | "poll" | "stream" | "reference" | "internal";
             on_demand: boolean;
             /** @description A fitting `poll` interval. */
             poll: string | null;
@@ -2646,7 +2688,7 @@ export interface components {
                 status: "queued" | "running" | "waiting" | "ok" | "empty" | "exhausted" | "capped" | "failed" | "cancelled";
                 verdict: string | null;
                 /** @enum {string} */
-                woken_by: "trigger" | "schedule" | "handoff" | "rerun" | "manual";
+                woken_by: "trigger" | "schedule" | "handoff" | "rerun" | "manual" | "external";
             }[];
             /** @description The events of `evidence`, kept past retention. */
             cited: components["schemas"]["Event"][];
@@ -2901,6 +2943,8 @@ export interface components {
         };
         MovedNumber: {
             after: number;
+            /** @description The two figures are means of scattered values. */
+            averaged: boolean;
             before: number;
             example: components["schemas"]["BriefEvent"];
             /** @description Null for a figure in the example's text. */
@@ -2941,7 +2985,8 @@ export interface components {
             match: {
                 [key: string]: string | number | boolean;
             };
-            reason: string;
+            /** @default No reason was given. */
+            reason?: string;
             /** @description A time with its zone, a duration from now such as 2h, or "retired". */
             until: string;
         };
@@ -2986,6 +3031,8 @@ export interface components {
              * @description In the window, or for one that is gone, in the window before.
              */
             first_at: string;
+            /** @description Such as log, span or alert. */
+            kind: string;
             /** Format: date-time */
             last_at: string;
             /** @enum {string} */
@@ -3081,7 +3128,7 @@ export interface components {
                         min_count?: number;
                         /** @description Number labels whose average and maximum are compared. */
                         numbers?: string[];
-                    };
+                    } | "rich";
                     /** @description Schedule: labels that each get a table. Default: the entity. */
                     summary_by?: string[];
                     /** @description Missed schedule: the time zone of cron. Default UTC. */
@@ -3398,7 +3445,7 @@ export interface components {
             what_changed: string | null;
             why: string;
             /** @enum {string} */
-            woken_by: "trigger" | "schedule" | "handoff" | "rerun" | "manual";
+            woken_by: "trigger" | "schedule" | "handoff" | "rerun" | "manual" | "external";
         };
         RunDetail: {
             /** @description The entities of a storm. */
@@ -3477,7 +3524,7 @@ export interface components {
             what_changed: string | null;
             why: string;
             /** @enum {string} */
-            woken_by: "trigger" | "schedule" | "handoff" | "rerun" | "manual";
+            woken_by: "trigger" | "schedule" | "handoff" | "rerun" | "manual" | "external";
         };
         RunStep: {
             /** Format: date-time */
@@ -3935,7 +3982,7 @@ export interface components {
             what_changed: string | null;
             why: string;
             /** @enum {string} */
-            woken_by: "trigger" | "schedule" | "handoff" | "rerun" | "manual";
+            woken_by: "trigger" | "schedule" | "handoff" | "rerun" | "manual" | "external";
         };
         StatsResult: {
             rows: {
@@ -3945,6 +3992,23 @@ export interface components {
             }[];
             /** @description The table as text. */
             stats: string;
+        };
+        StorageUsage: {
+            db_bytes: number;
+            disk_free: number | null;
+            /** @description Null unless PostgreSQL is on this machine. */
+            disk_total: number | null;
+            /** @description PostgreSQL's estimate. */
+            events: number;
+            ingest_paused: boolean;
+            /** @description The room that the database has. */
+            max_bytes: number | null;
+            pct_used: number | null;
+            sources: {
+                /** @description Exact up to 10,000, else an estimate. */
+                events: number;
+                name: string;
+            }[];
         };
         Subscription: {
             /** Format: date-time */
@@ -4021,7 +4085,7 @@ export interface components {
                     min_count?: number;
                     /** @description Number labels whose average and maximum are compared. */
                     numbers?: string[];
-                };
+                } | "rich";
                 /** @description Schedule: labels that each get a table. Default: the entity. */
                 summary_by?: string[];
                 /** @description Missed schedule: the time zone of cron. Default UTC. */
@@ -4067,46 +4131,16 @@ export interface components {
             }[];
             key_field: string;
             name: string;
-            /**
-             * @description Who is told at once, whatever the model does.
-             * @default []
-             */
-            notify: ({
-                /** @description Posts as the bot, and keeps the follow-ups in a thread. */
+            notify: {
                 channel?: string;
+                routing_key?: string;
                 /** @enum {string} */
-                to: "slack";
-                /** @description The bot token. Unset: FIRSTLOOK_SLACK_BOT_TOKEN. */
+                severity?: "critical" | "error" | "warning" | "info";
+                /** @enum {string} */
+                to: "slack" | "pagerduty" | "webhook";
                 token?: string;
-                /**
-                 * Format: uri
-                 * @description An incoming webhook, used without a channel. It cannot thread.
-                 */
                 url?: string;
-            } | {
-                /** @description The integration key of an Events API v2 integration. */
-                routing_key: string;
-                /**
-                 * @default critical
-                 * @enum {string}
-                 */
-                severity: "critical" | "error" | "warning" | "info";
-                /** @enum {string} */
-                to: "pagerduty";
-                /**
-                 * Format: uri
-                 * @description For the EU region: https://events.eu.pagerduty.com/v2/enqueue.
-                 * @default https://events.pagerduty.com/v2/enqueue
-                 */
-                url: string;
-            } | {
-                /** @enum {string} */
-                to: "webhook";
-                /** @description Sent as a bearer token, and the key of the signature. */
-                token?: string;
-                /** Format: uri */
-                url: string;
-            })[];
+            }[];
             /** @default false */
             paused: boolean;
             /** @description The project's id. */
@@ -4175,7 +4209,7 @@ export interface components {
                     min_count?: number;
                     /** @description Number labels whose average and maximum are compared. */
                     numbers?: string[];
-                };
+                } | "rich";
                 /** @description Schedule: labels that each get a table. Default: the entity. */
                 summary_by?: string[];
                 /** @description Missed schedule: the time zone of cron. Default UTC. */
@@ -5599,6 +5633,8 @@ export interface operations {
                 cursor?: string;
                 key?: string;
                 limit?: number;
+                /** @description True: only those whose condition has not cleared. */
+                open?: string;
                 project?: string;
                 trigger?: string;
             };
@@ -6998,6 +7034,8 @@ export interface operations {
                             kind: "firing";
                             runs: {
                                 agent: string;
+                                /** @description The firing that started it, or the first run of its chain. */
+                                dispatch_id: string | null;
                                 error: string | null;
                                 headline: string | null;
                                 id: string;
@@ -8177,6 +8215,35 @@ export interface operations {
             };
         };
     };
+    StorageUsageController_usage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description How much is stored, and how much room is left */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StorageUsage"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     ProvidersController_usage: {
         parameters: {
             query?: {
@@ -8785,8 +8852,8 @@ export interface operations {
                     fields?: {
                         [key: string]: unknown;
                     } | null;
-                    /** @description The entity that this is about, such as db-1. */
-                    key: string | number | boolean;
+                    /** @description The entity that this is about, such as db-1. Default: the source's key. */
+                    key?: string | number | boolean;
                     /**
                      * @description observation, aggregation, decision or your own.
                      * @default observation

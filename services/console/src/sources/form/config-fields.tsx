@@ -9,7 +9,7 @@ import { JSON_TEXT, LIST, NUMBER, PAIRS } from '../../forms/spellings.js';
 import { inWords } from '../../lib/format.js';
 
 /** As much of JSON Schema as the connectors use. */
-export interface JsonSchema {
+interface JsonSchema {
   type?: string | string[];
   description?: string;
   default?: string | number | boolean;
@@ -28,13 +28,23 @@ const LONG = /^(content|ca|tls_(ca|cert|key))$/;
 const SHOWN_AT_FIRST = 4;
 
 /** A form for a connector's own settings, from its schema. The first and the required ones are on show. */
-export function ConfigFields({ path, schema, except }: { path: string; schema: JsonSchema; except?: string }): ReactNode {
+export function ConfigFields({
+  path,
+  schema,
+  except,
+}: {
+  path: string;
+  schema: JsonSchema;
+  except?: string;
+}): ReactNode {
   const all = Object.entries(schema.properties ?? {}).filter(([key]) => key !== except);
   const isRequired = (key: string): boolean => schema.required?.includes(key) ?? false;
   const shown = all.filter(([key, { minItems }], index) => index < SHOWN_AT_FIRST || isRequired(key) || minItems);
   const folded = all.filter((entry) => !shown.includes(entry));
   const fields = (entries: typeof all): ReactNode =>
-    entries.map(([key, field]) => <ConfigField key={key} name={`${path}.${key}`} schema={field} required={isRequired(key)} />);
+    entries.map(([key, field]) => (
+      <ConfigField key={key} name={`${path}.${key}`} schema={field} required={isRequired(key)} />
+    ));
   return (
     <>
       {fields(shown)}
@@ -58,7 +68,12 @@ function ConfigField({ name, schema, required }: { name: string; schema: JsonSch
   if (schema.writeOnly) return <SecretField {...field} stored={get(defaultValues, name) === MASK} />;
   if (type === 'boolean') return <CheckField {...field} unset={schema.default === true} />;
   if (schema.enum) {
-    return <SelectField {...field} options={[['', `Default${schema.default ? ` (${schema.default})` : ''}`], ...schema.enum.filter(Boolean)]} />;
+    return (
+      <SelectField
+        {...field}
+        options={[['', `Default${schema.default ? ` (${schema.default})` : ''}`], ...schema.enum.filter(Boolean)]}
+      />
+    );
   }
   if (schema.items?.properties) {
     return (
@@ -77,7 +92,15 @@ function ConfigField({ name, schema, required }: { name: string; schema: JsonSch
   if (type === 'array') return <TextField {...field} spelling={LIST} placeholder="Separated by commas" />;
   if (type === 'object') {
     const flat = schema.additionalProperties?.type ?? schema.additionalProperties?.anyOf;
-    return <TextField {...field} rows={2} mono spelling={flat ? PAIRS : JSON_TEXT} placeholder={flat ? 'name: value' : 'JSON'} />;
+    return (
+      <TextField
+        {...field}
+        rows={2}
+        mono
+        spelling={flat ? PAIRS : JSON_TEXT}
+        placeholder={flat ? 'name: value' : 'JSON'}
+      />
+    );
   }
   const spelling = type === 'integer' || type === 'number' ? NUMBER : undefined;
   return <TextField {...field} spelling={spelling} placeholder={schema.default?.toString()} />;

@@ -12,13 +12,17 @@ type Connectors = Record<string, Schemas['Connector']>;
 const GROUPS: [title: string, modes: Schemas['Connector']['mode'][]][] = [
   ['Sent to Firstlook', ['push']],
   ['Fetched by Firstlook', ['poll', 'stream']],
-  ['Documents', ['static']],
+  ['Documents', ['reference']],
 ];
 
 export default function SourceFormPage(): ReactNode {
   const { name } = useParams();
   const connectors = useApi('get', '/api/connectors');
-  return <Loaded query={connectors}>{(all) => (name ? <EditSource name={name} connectors={all} /> : <AddSource connectors={all} />)}</Loaded>;
+  return (
+    <Loaded query={connectors}>
+      {(all) => (name ? <EditSource name={name} connectors={all} /> : <AddSource connectors={all} />)}
+    </Loaded>
+  );
 }
 
 function EditSource({ name, connectors }: { name: string; connectors: Connectors }): ReactNode {
@@ -39,7 +43,11 @@ function AddSource({ connectors }: { connectors: Connectors }): ReactNode {
     const info = new Map(Object.entries(connectors)).get(connector);
     return (
       <Page title={`Add a source: ${connector}`} back={['/new/source', 'Connectors']} lead={info?.description}>
-        {info ? <SourceForm connector={connector} info={info} /> : <Notice tone="bad">There is no such connector.</Notice>}
+        {info ? (
+          <SourceForm connector={connector} info={info} />
+        ) : (
+          <Notice tone="bad">There is no such connector.</Notice>
+        )}
       </Page>
     );
   }

@@ -15,7 +15,7 @@ import { Code } from '../../ui/code.js';
 import { Notice } from '../../ui/notice.js';
 import { Section } from '../../ui/page.js';
 import type { Source } from '../source-health.js';
-import { ConfigFields, type JsonSchema } from './config-fields.js';
+import { ConfigFields } from './config-fields.js';
 
 type Values = Schemas['SourceInput'];
 
@@ -36,7 +36,13 @@ export function SourceForm({ connector, info, stored }: Props): ReactNode {
   const navigate = useNavigate();
   const projects = useProjectNames();
   const project = useProject() ?? DEFAULT_PROJECT;
-  const blank = { name: '', connector, poll: info.poll ?? undefined, config: connector === 'webhook' ? WEBHOOK : {}, projects: [project] };
+  const blank = {
+    name: '',
+    connector,
+    poll: info.poll ?? undefined,
+    config: connector === 'webhook' ? WEBHOOK : {},
+    projects: [project],
+  };
   const save = async (values: Values): Promise<void> => {
     // A blank one is sent, since one that is left out keeps its stored value.
     const body = { stale_after: '', ...given(values) };
@@ -46,16 +52,26 @@ export function SourceForm({ connector, info, stored }: Props): ReactNode {
   };
   const cancel = stored ? `/sources/${stored.name}` : '/sources';
   return (
-    <Form<Values> schema={sourceSchema} initial={stored ? valuesOf(stored) : blank} save={save} submit="Save" cancel={cancel}>
+    <Form<Values>
+      schema={sourceSchema}
+      initial={stored ? valuesOf(stored) : blank}
+      save={save}
+      submit="Save"
+      cancel={cancel}
+    >
       <Section title="Settings" className="card">
         <div className="fields">
           <TextField name="name" label="Name" readOnly={Boolean(stored)} />
           {info.mode === 'poll' && <TextField name="poll" label="Poll every" />}
         </div>
-        <ConfigFields path="config" schema={info.schema as JsonSchema} except="labels" />
+        <ConfigFields path="config" schema={info.schema} except="labels" />
         {projects.length > 1 && <TagsField name="projects" label="Projects that read it" options={projects} />}
         <Folded title="Advanced" names={['stale_after']}>
-          <TextField name="stale_after" label="Stale after" hint="How long it may fail, lag or be silent before it is reported as broken." />
+          <TextField
+            name="stale_after"
+            label="Stale after"
+            hint="How long it may fail, lag or be silent before it is reported as broken."
+          />
         </Folded>
       </Section>
       <Labels />
@@ -66,13 +82,24 @@ export function SourceForm({ connector, info, stored }: Props): ReactNode {
 
 function Labels(): ReactNode {
   return (
-    <Section title="Labels" className="card" about="Name the entity by the same label in every source, and their events share one timeline.">
+    <Section
+      title="Labels"
+      className="card"
+      about="Name the entity by the same label in every source, and their events share one timeline."
+    >
       <Rows name="config.labels" noun="label" blank={{ name: '', field: '' }} most={100}>
         {(row) => (
           <>
             <TextField name={`${row}.name`} label="Label" />
             <TextField name={`${row}.field`} label="From the field" />
-            <SelectField name={`${row}.type`} label="Type" options={[['string', 'Text'], ['number', 'Number']]} />
+            <SelectField
+              name={`${row}.type`}
+              label="Type"
+              options={[
+                ['string', 'Text'],
+                ['number', 'Number'],
+              ]}
+            />
             <CheckField name={`${row}.primary`} label="Names the entity" />
           </>
         )}
@@ -105,7 +132,9 @@ function Checks({ discover }: { discover: boolean }): ReactNode {
         {({ ok, error, note, events = 0, keys = [], sample = [] }) => (
           <>
             <Notice tone={ok ? 'good' : 'bad'}>
-              {error ?? note ?? `It read ${plural(events, 'event')}${keys.length > 0 ? `, about ${keys.join(', ')}` : ''}.`}
+              {error ??
+                note ??
+                `It read ${plural(events, 'event')}${keys.length > 0 ? `, about ${keys.join(', ')}` : ''}.`}
             </Notice>
             {sample.length > 0 && <Code value={sample.join('\n')} />}
           </>

@@ -22,7 +22,7 @@ import { Filters, Notify } from './lists.js';
 type Values = Schemas['TriggerInput'];
 
 function valuesOf({ project_name, created_at, updated_at, paused, ...trigger }: Trigger): Values {
-  return { ...trigger, project: project_name };
+  return { ...trigger, project: project_name } as Values;
 }
 
 export default function TriggerFormPage(): ReactNode {
@@ -31,7 +31,13 @@ export default function TriggerFormPage(): ReactNode {
   const navigate = useNavigate();
   const triggers = useApi('get', '/api/triggers');
   const project = useProject() ?? DEFAULT_PROJECT;
-  const blank = { name: '', project, sources: source ? [source] : [], condition: KINDS.predicate.start, cooldown: '5m' };
+  const blank = {
+    name: '',
+    project,
+    sources: source ? [source] : [],
+    condition: KINDS.predicate.start,
+    cooldown: '5m',
+  };
   const save = async (values: Values): Promise<void> => {
     const body = { description: '', ...given(values) };
     if (name) await api.PUT('/api/triggers/{name}', { ...byName(name), body });
@@ -46,7 +52,13 @@ export default function TriggerFormPage(): ReactNode {
           const stored = all.find((trigger) => trigger.name === name);
           if (name && !stored) return <Notice tone="bad">{`There is no trigger "${name}".`}</Notice>;
           return (
-            <Form<Values> schema={triggerSchema} initial={stored ? valuesOf(stored) : blank} save={save} submit="Save" cancel={back}>
+            <Form<Values>
+              schema={triggerSchema}
+              initial={stored ? valuesOf(stored) : blank}
+              save={save}
+              submit="Save"
+              cancel={back}
+            >
               <TriggerFields isNew={!stored} />
             </Form>
           );
@@ -77,8 +89,18 @@ function TriggerFields({ isNew }: { isNew: boolean }): ReactNode {
         <TextField name="cooldown" label="Cooldown" hint="The least time between two firings for one entity." />
         <Folded title="Advanced" names={['key_field', 'emit', 'description']}>
           <div className="fields">
-            <TextField name="key_field" label="Entity label" suggestions={namesOf(labels)} hint="Blank: the label that names the entity in the source." />
-            <TextField name="emit.context_window" label="Evidence window" placeholder="15m" hint="How far back an agent's brief looks." />
+            <TextField
+              name="key_field"
+              label="Entity label"
+              suggestions={namesOf(labels)}
+              hint="Blank: the label that names the entity in the source."
+            />
+            <TextField
+              name="emit.context_window"
+              label="Evidence window"
+              placeholder="15m"
+              hint="How far back an agent's brief looks."
+            />
           </div>
           <TextField name="description" label="Description" />
         </Folded>
