@@ -25,6 +25,28 @@ describe('silence', () => {
     ]);
   });
 
+  test.concurrent('an address is no longer missed once its name is learned and sends', async () => {
+    const scene = await watch({ absent_for: '1h' });
+    const inventory = {
+      name: `${scene.name}_names`,
+      connector: 'webhook',
+      config: { labels: ['address', 'name'].map((name) => ({ name, field: name })) },
+    };
+    const learn_from = { source: inventory.name, alias: 'address', name: 'name' };
+    await app.apply({ sources: [inventory], entities: [{ label: 'host', learn_from }] });
+    const [renamed, quiet] = ['10.0.0.5', '10.0.0.6'];
+    await Promise.all([ping(scene, `${renamed}/1`), ping(scene, `${quiet}/1`)]);
+    await scene.fired(2);
+    await app.ingest(inventory.name, [
+      { address: renamed, name: 'db-5' },
+      { address: quiet, name: 'db-6' },
+    ]);
+    await scene.send({ host: renamed });
+    expect(await scene.cleared()).toMatchObject([
+      { key: renamed, cleared_why: expect.stringContaining('now known as db-5') },
+    ]);
+  });
+
   test.concurrent('an expected entity is timed from when it was declared, and clears under any series', async () => {
     const scene = await watch({ absent_for: '1s', expect: ['never-ran'], per: ['mount'] });
     expect(await scene.fired()).toMatchObject([{ key: 'never-ran', why: expect.stringContaining('never heard of') }]);

@@ -8,6 +8,7 @@ import type { Circumstances } from '../firing/ledger.js';
 import type { Results } from '../firing/results.js';
 import { ForecastWatcher } from './forecast-watcher.js';
 import type { Gauge } from './gauge.js';
+import { Renames } from './renames.js';
 import { SilenceWatcher } from './silence-watcher.js';
 import { ThresholdWatcher } from './threshold-watcher.js';
 import type { Watcher } from './watcher.js';
@@ -28,13 +29,16 @@ interface Entry {
 export class Roster {
   private entries: Entry[] = [];
   private readonly gauges = new Map<string, Gauge>();
+  private readonly renames: Renames;
   private last?: Circumstances;
 
   /** `strikes` outlives a roster: by trigger, how many turns in a row it has failed. */
   constructor(
     private readonly sql: Sql,
     private readonly strikes: Map<string, number>,
-  ) {}
+  ) {
+    this.renames = new Renames(sql);
+  }
 
   /** When some series next needs a look. */
   get nextDue(): number {
@@ -54,11 +58,13 @@ export class Roster {
     }
     const batch = await this.load(turn, [...wanting]);
 
+    const names = await this.renames.due(catalog);
     const all: Results[] = [];
     for (const entry of entries.filter(({ watcher }) => watcher)) {
       const results = await this.guard(entry, async () => {
         const watcher = entry.watcher!;
         await watcher.look(turn, wanting.has(watcher) ? batch : undefined, circumstances);
+        await this.renames.follow(watcher.ledger, names);
         if (!entry.sound) await setFault(this.sql, entry.trigger.name);
         entry.sound = true;
         this.strikes.delete(entry.trigger.name);
