@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { useInstance } from '#test/instance';
 import { lokiAnswer, nanosAgo } from '#test/loki';
+import { Night } from '#test/night';
 import { conclude, ScriptedModel } from '#test/scripted-model';
 import { StagedAgent } from '#test/staged-agent';
 import { useFolder, useStub } from '#test/use-stub';
@@ -18,7 +19,12 @@ afterAll(() => model.stop());
 
 test('with no other software, the agent is told how full the disk is and what fills it', async () => {
   const agent = await new StagedAgent(app, model).stage(() => conclude());
-  const has = (type) => until(type, async () => (await app.get('/api/sources/machine/events')).some((event) => event.event_type === type && event.text.includes(folder)));
+  const has = (type) =>
+    until(type, async () =>
+      (await app.get('/api/sources/machine/events')).some(
+        (event) => event.event_type === type && event.text.includes(folder),
+      ),
+    );
   writeFileSync(join(folder, 'data.db'), randomBytes(1 << 20));
   await app.apply({ sources: [{ name: 'machine', connector: 'host', poll: '1s', config: { key: agent.key } }] });
   await has('directory_sizes');
@@ -33,7 +39,8 @@ test('with no other software, the agent is told how full the disk is and what fi
 
 test("on demand, an entity's lines are fetched before the brief, once, and wake no trigger", async () => {
   const agent = await new StagedAgent(app, model).stage(() => conclude());
-  for (const host of [agent.key, 'another']) entries.push({ ns: nanosAgo(60), line: `pool exhausted on ${host}`, stream: { host } });
+  for (const host of [agent.key, 'another'])
+    entries.push({ ns: nanosAgo(60), line: `pool exhausted on ${host}`, stream: { host } });
   const everything = { aggregate: 'count', predicate: '> 0', window: '1h' };
   await app.apply({
     sources: [{ name: 'logs', connector: 'loki', config: { url: loki.url }, on_demand: { query: '{host="{key}"}' } }],
@@ -46,6 +53,27 @@ test("on demand, an entity's lines are fetched before the brief, once, and wake 
   expect(loki.requests).toHaveLength(2);
   expect(await app.get('/api/sources/logs/events')).toHaveLength(1);
   expect(await app.list('firings', { trigger: 'any-line' })).toEqual([]);
+});
+
+test('what a run fetched is no news to its repeat, and a line that only Loki has yet is', async () => {
+  const scene = new Night(app, model);
+  const source = {
+    name: `${scene.name}_loki`,
+    project: scene.name,
+    connector: 'loki',
+    config: { url: loki.url },
+    on_demand: { query: '{host="{key}"}' },
+  };
+  await scene.stage(() => conclude(), { sources: [source] });
+  const add = (line) => entries.push({ ns: nanosAgo(1), line, stream: { host: scene.key } });
+  add('pool exhausted');
+  await scene.alert();
+  await scene.found();
+  await scene.alert();
+  await scene.decided('repeats', 'attached');
+  add('the volume went read-only');
+  await scene.alert();
+  expect(await scene.decided('repeats', 'passed')).toMatchObject([{ reason: expect.stringContaining('read-only') }]);
 });
 
 test('when the fetch fails, the run goes on and is told what it cannot see', async () => {

@@ -207,3 +207,11 @@ test.concurrent('a later finding does not reopen an incident that was resolved b
   expect(await scene.delivered(5)).toHaveLength(5);
   expect(pagerduty.incidents).toHaveLength(1);
 });
+
+test.concurrent('the run for a job that never ran opens with what was remembered of it', async () => {
+  const scene = new Night(app, model);
+  await app.post('/remember', { key: scene.key, content: 'Its timer is masked after each upgrade.' });
+  await scene.stage(() => conclude(), { trigger: { condition: { absent_for: '1s', expect: [scene.key] } } });
+  await scene.found();
+  expect(scene.requests[0].first).toContain('masked after each upgrade');
+});

@@ -259,6 +259,17 @@ describe('what is new since a conclusion', () => {
     expect(await news('stuck', more)).toEqual([]);
   });
 
+  test('T1: more of a line that had only just begun is not, short of a flood', async () => {
+    const more = (count) => scene.store(times(count, () => line('young', 'disk at 97%')));
+    await more(1);
+    const since = await nextMoment();
+    await nextMoment();
+    await more(60);
+    expect(await scene.evidence.newSince({}, { service: 'young' }, since)).toEqual([]);
+    await more(600);
+    expect(await scene.evidence.newSince({}, { service: 'young' }, since)).toEqual(['a surge of «disk at 97%»']);
+  });
+
   test.each([
     ['a line', (key) => [line(key, 'read-only now')], 'the line «read-only now»'],
     ['a line that came late', (key) => [line(key, 'read-only now', 3)], 'the line «read-only now»'],

@@ -20,6 +20,8 @@ const MAX_ALERTS = 1000;
 const PHRASE = 120;
 /** A number is news when it is this many times beyond all its earlier values. A steady climb never is. */
 const JUMP = 3;
+/** A line that had only just begun had no pace yet, so it takes this many more to be news. */
+const FLOOD = 100;
 const LEAST_BASELINE = 30 * MINUTE;
 
 /** Whether a conclusion still covers what an entity shows. */
@@ -86,7 +88,7 @@ export class News {
 function hasSurged({ now, before, earliest_at }: EntityPattern, window: { since: Date; now: Date }): boolean {
   const elapsed = Math.max(SECOND, window.now.getTime() - window.since.getTime());
   const lasted = Math.max(SECOND, window.since.getTime() - earliest_at.getTime());
-  return isSurge(now, (before * elapsed) / lasted);
+  return (lasted >= MINUTE || now >= FLOOD) && isSurge(now, (before * elapsed) / lasted);
 }
 
 function jumped(readings: Reading[]): Reading[] {

@@ -159,6 +159,18 @@ describe("a project's scope", () => {
     expect(await texts({ service: 'both' })).toHaveLength(6);
   });
 
+  test('holds the memory of an address whose name it has seen, and the default one that of an unseen entity', async () => {
+    await scene.store([memory('10.0.0.9:9100', 'kept by address'), memory('never-seen', 'runs at night')]);
+    const named = [
+      line('x', 'registered', 1, { source: 'inventory', labels: { node: 'blue-only', instance: '10.0.0.9:9100' } }),
+    ];
+    await scene.get(Database).transaction((tx) => scene.get(EntityNames).apply(tx, named));
+    expect(await texts({ key_value: 'blue-only' }, {}, blue)).toContain('kept by address');
+    expect(await texts({ key_value: 'blue-only' }, {}, red)).toEqual([]);
+    expect(await texts({ service: 'never-seen' }, {}, { projects: ['Default'] })).toEqual(['runs at night']);
+    expect(await texts({ service: 'never-seen' }, {}, red)).toEqual([]);
+  });
+
   test("cannot be widened by naming another project's source", async () => {
     await expect(read({ service: 'both' }, {}, { ...red, sources: ['blue_logs'] })).rejects.toMatchObject({
       status: 403,

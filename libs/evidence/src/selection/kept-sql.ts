@@ -1,3 +1,4 @@
+import { DEFAULT_PROJECT } from '#libs/contracts';
 import { columnOf } from './filter-sql.js';
 import type { Visible } from './scope.js';
 import { keySql, type Selection } from './selection.js';
@@ -5,22 +6,32 @@ import type { SqlParams } from './sql-params.js';
 
 /**
  * Which rows of `kept_events as kept` a caller may see. Projects share the sources of findings and memories: one
- * that names no project shows to a project that holds its source, or whose own sources have seen the entity.
+ * that names no project shows to a project that holds its source, or that knows the entity.
  */
 export function keptVisibleSql({ named, projects }: Visible, params: SqlParams): string {
   const conditions = named ? [`kept.source = any(${params.add(named, 'text[]')})`] : [];
   if (projects) {
     const sources = params.add(projects.sources, 'text[]');
+    const names = params.add(projects.names, 'text[]');
     conditions.push(`case
-      when kept.project is not null then kept.project = any(${params.add(projects.names, 'text[]')})
-      else kept.source = any(${sources}) or kept.kind <> 'reference' and ${seenSql(sources)} end`);
+      when kept.project is not null then kept.project = any(${names})
+      else kept.source = any(${sources}) or kept.kind <> 'reference' and ${knownSql(sources, names)} end`);
   }
   return conditions.join(' and ') || 'true';
 }
 
-function seenSql(sources: string): string {
+/** A job that never ran is known by its firing. An entity that no source has seen is the default project's. */
+function knownSql(sources: string, projects: string): string {
+  const own = `source = any(${sources})`;
+  return `(${seenSql('kept.key', own)}
+    or exists (select from firings where key = kept.key collate "default" and project = any(${projects}))
+    or exists (select from entity_aliases where alias = kept.key and ${seenSql('entity_aliases.name', own)})
+    or '${DEFAULT_PROJECT}' = any(${projects}) and not ${seenSql('kept.key', 'true')})`;
+}
+
+function seenSql(key: string, from: string): string {
   const seenIn = (table: string): string =>
-    `exists (select from ${table} where ${keySql('kept.key')} and source = any(${sources}) order by key offset 0)`;
+    `exists (select from ${table} where ${keySql(key)} and ${from} order by key offset 0)`;
   return `(${seenIn('entity_directory')} or ${seenIn('signals')})`;
 }
 

@@ -67,6 +67,7 @@ export const runsMigration = sqlMigration(
     signal_at timestamptz,
     created_at timestamptz not null default now(),
     started_at timestamptz,
+    fetched_at timestamptz,
     finished_at timestamptz,
     duration_ms float8
   );

@@ -83,6 +83,8 @@ export class Run implements RunRecord {
   @Column('timestamptz', { nullable: true }) signal_at!: Date | null;
   @Column('timestamptz', { default: () => 'now()' }) created_at!: Date;
   @Column('timestamptz', { nullable: true }) started_at!: Date | null;
+  /** When on-demand sources had been fetched for its brief. What they gave is no news to a later firing. */
+  @Column('timestamptz', { nullable: true }) fetched_at!: Date | null;
   @Column('timestamptz', { nullable: true }) finished_at!: Date | null;
   @Column('float8', { nullable: true }) duration_ms!: number | null;
 }

@@ -35,6 +35,7 @@ export class Briefing {
     const { projects, key, why, series, labels, affected } = run;
     const [fired] = await this.database.query<Firing>('select * from firings where id = $1', [run.dispatch_id]);
     const fetched = await this.onDemand.fetchFor(sourcesOfProjects(catalog, projects), key);
+    if (fetched.length > 0) await this.database.query('update runs set fetched_at = now() where id = $1', [run.id]);
     const gaps = fetched
       .flatMap(({ source, error }) => (error ? `Fetching from ${source} fell short: ${quote(error, 200)}` : []))
       .slice(0, MAX_GAPS);

@@ -1,8 +1,18 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { describeError, SECOND } from '#libs/contracts';
+import { describeError, SECOND, sourcesOfProjects } from '#libs/contracts';
 import { Evidence, groupBy, selectorOf } from '#libs/evidence';
 import { Background } from '#libs/platform';
-import { Database, isDatabaseOutage, Notifications, type Placement, Run, type Wake, WakeStore } from '#libs/store';
+import {
+  CatalogStore,
+  Database,
+  isDatabaseOutage,
+  Notifications,
+  OnDemand,
+  type Placement,
+  Run,
+  type Wake,
+  WakeStore,
+} from '#libs/store';
 import type { Batch } from '../dispatch/batch.js';
 import { Batches } from '../dispatch/batches.js';
 import { listOf } from '../notices/wording.js';
@@ -10,12 +20,16 @@ import { type Attachment, Placer } from './placer.js';
 import { WAITING_TOPIC, Waker } from './waker.js';
 
 const CHECKS_AT_ONCE = 4;
+/** Other repeats wait meanwhile. What a slower fetch brings is news at the next firing. */
+const FETCH_WAIT_MS = 5 * SECOND;
 
 /** Looks whether a firing shows anything that the standing conclusion did not see. It holds no lock while it looks. */
 @Injectable()
 export class Repeats implements OnApplicationBootstrap {
   constructor(
     private readonly database: Database,
+    private readonly catalog: CatalogStore,
+    private readonly onDemand: OnDemand,
     private readonly wakes: WakeStore,
     private readonly evidence: Evidence,
     private readonly batches: Batches,
@@ -47,8 +61,10 @@ export class Repeats implements OnApplicationBootstrap {
 
   private async reasonToRun({ firing, projects, run_id }: Wake & Placement): Promise<string | undefined> {
     try {
-      const { started_at, created_at } = await this.database.manager.findOneByOrFail(Run, { id: run_id! });
-      const news = await this.evidence.newSince({ projects }, selectorOf(firing), started_at ?? created_at);
+      const run = await this.database.manager.findOneByOrFail(Run, { id: run_id! });
+      await this.onDemand.fetchFor(sourcesOfProjects(this.catalog.current, projects), firing.key, FETCH_WAIT_MS);
+      const briefedAt = run.fetched_at ?? run.started_at ?? run.created_at;
+      const news = await this.evidence.newSince({ projects }, selectorOf(firing), briefedAt);
       return news.length > 0 ? `The brief shows something new: ${listOf(news)}.` : undefined;
     } catch (error) {
       if (isDatabaseOutage(error)) throw error;
