@@ -37,7 +37,7 @@ describeWith(['chromium', 'curl'], 'forms', () => {
     await user.field('Sources').selectOption('disks');
     await user.field('Aggregate').selectOption('max');
     await user.press('Save');
-    await user.sees('Is required for the aggregate max');
+    await user.sees('Number is required for the aggregate max');
     await user.fill({ Number: 'used_pct', Comparison: '> 40' });
     await user.press('Preview');
     await user.sees('It would have fired 1 time');

@@ -163,7 +163,11 @@ describeWith(['chromium'], 'on call in the console', () => {
     await user.sees('1 matching event');
     await user.page.reload();
     await user.sees('out of memory');
-    expect(await rows.count()).toBe(1);
+expect(await rows.count()).toBe(1);
+
+await user.page.locator('.recharts-bar-rectangle path').last().click();
+await user.page.waitForURL(/window=3m&until=/);
+await user.sees('1 matching event');
   });
 
   test('a key sees only what it may do, and is signed out when revoked', async () => {

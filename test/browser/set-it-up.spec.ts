@@ -48,7 +48,7 @@ describeWith(['chromium'], 'setting things up in the console', () => {
       await user.fill({ Verdict: verdict, 'When to give it': when }, user.role('group', `verdict ${index + 1}`));
     }
     await user.press('Save');
-    await user.sees('Cannot be no_op', user.role('group', 'verdict 2'));
+    await user.sees('Verdict cannot be no_op', user.role('group', 'verdict 2'));
     await user.fill({ Verdict: 'investigate' }, user.role('group', 'verdict 2'));
     await user.sees('lists investigate twice');
     await user.fill({ Verdict: 'rca' }, user.role('group', 'verdict 2'));
@@ -75,7 +75,7 @@ describeWith(['chromium'], 'setting things up in the console', () => {
     await user.page.getByText('Advanced', { exact: true }).click();
     await user.fill({ 'Max rounds': '25' });
     await user.press('Save');
-    await user.sees('Must be from 1 to 24');
+    await user.sees('Max rounds must be from 1 to 24');
     await user.fill({ 'Max rounds': '12' });
     await save();
 

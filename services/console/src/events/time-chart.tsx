@@ -64,7 +64,8 @@ export function TimeChart({ title, range, shape, points, limit, trend = [], mark
     ...points.map((point) => ({ ...point, rest: point.value - (point.errors ?? 0) })),
     ...trend.map(({ at, value }) => ({ at, trend: value })),
   ];
-  const ticks = roundTimes(since, until);
+  const bar = onPick ? { ...STILL, cursor: 'zoom-in', onClick: ({ payload }: { payload?: Point }) => onPick(payload!.at) } : STILL;
+const ticks = roundTimes(since, until);
   return (
     <figure className="card chart">
       <figcaption className="row apart">
@@ -87,7 +88,6 @@ export function TimeChart({ title, range, shape, points, limit, trend = [], mark
             data={data}
             barCategoryGap="8%"
             margin={{ top: 10, right: 8 }}
-            onClick={({ activeLabel }) => activeLabel !== undefined && onPick?.(Number(activeLabel))}
           >
             <CartesianGrid vertical={false} stroke="var(--line)" />
             <XAxis {...AXIS} dataKey="at" type="number" domain={[since, until]} allowDataOverflow ticks={ticks} tickFormatter={formatTime} />
@@ -99,8 +99,8 @@ export function TimeChart({ title, range, shape, points, limit, trend = [], mark
             />
             {shape === 'bars' ? (
               <>
-                <Bar {...STILL} dataKey="errors" stackId="all" fill="var(--bad)" />
-                <Bar {...STILL} dataKey="rest" stackId="all" fill="var(--accent)" fillOpacity={0.6} />
+                <Bar {...bar} dataKey="errors" stackId="all" fill="var(--bad)" />
+                <Bar {...bar} dataKey="rest" stackId="all" fill="var(--accent)" fillOpacity={0.6} />
               </>
             ) : (
               <Line {...STILL} dataKey="value" stroke="var(--accent)" strokeWidth={2} dot={points.length < 20} />

@@ -25,18 +25,15 @@ export function FieldFrame({ label, hint, error, children }: FrameProps): ReactN
     <div className="field">
       <label htmlFor={id}>{label}</label>
       {children({ id, 'aria-describedby': `${id}-note`, 'aria-invalid': Boolean(error) })}
-      <FieldNote id={`${id}-note`} hint={hint} error={error} />
+      <p id={`${id}-note`} className={error ? 'field-error' : 'field-hint'} role={error ? 'alert' : undefined}>
+{error ? sentenceOf(label, error) : hint}
+</p>
     </div>
   );
 }
 
-export function FieldNote({ id, hint, error }: { id?: string; hint?: ReactNode; error?: string }): ReactNode {
-  return (
-    <p id={id} className={error ? 'field-error' : 'field-hint'} role={error ? 'alert' : undefined}>
-      {error ?? hint}
-    </p>
-  );
-}
+/** The contracts' messages go on from a field's name ("must be..."), and Zod's own stand alone. */
+const sentenceOf = (label: string, message: string): string => (/^[a-z]/.test(message) ? `${label} ${message}` : message);
 
 interface TextProps extends FieldProps {
   placeholder?: string;

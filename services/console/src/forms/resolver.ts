@@ -1,7 +1,7 @@
 import { type FieldErrors, type FieldValues, get, type Resolver, set } from 'react-hook-form';
 import type { z } from 'zod';
 import { MASK } from '#libs/contracts';
-import { capitalized } from '../lib/format.js';
+
 
 /** Where the faults go that belong to no field on show. */
 export const UNPLACED = 'unplaced';
@@ -25,7 +25,7 @@ export function resolverFor<Values extends FieldValues>(schema: z.ZodType): Reso
       // The mask stands for a stored secret, which was checked when it was given.
       if (get(values, path.join('.')) === MASK) continue;
       const field = fieldAt(path, fields);
-      const text = field ? capitalized(message) : [path.join(' '), message].filter(Boolean).join(': ');
+      const text = field ? message : [path.join(' '), message].filter(Boolean).join(': ');
       if (!get(errors, field ?? UNPLACED)) set(errors, field ?? UNPLACED, { type: 'schema', message: text });
     }
     return Object.keys(errors).length > 0 ? { values: {}, errors } : { values, errors: {} };
