@@ -4333,13 +4333,41 @@ export interface operations {
                 content: {
                     "application/json": {
                         agents: {
-                            /** @enum {string} */
-                            kind: "builtin" | "connected" | "slack";
+                            created_by: string[];
+                            delivered_fail_24h: number;
+                            delivered_fail_total: number;
+                            delivered_ok_24h: number;
+                            /** @description Within retention. */
+                            delivered_ok_total: number;
+                            /** @description Without its path. */
+                            endpoint: string;
+                            /** Format: date-time */
+                            first_seen: string;
+                            /**
+                             * @description A built-in agent keeps the word that Tares has for it.
+                             * @enum {string}
+                             */
+                            kind: "tares" | "connected" | "slack";
+                            last_error: string | null;
+                            /** Format: date-time */
+                            last_woken: string | null;
                             name: string;
-                            /** @description The projects whose every trigger it hears. */
-                            projects: string[];
+                            pending: number;
+                            /** @description The last ten, newest first. */
+                            recent: {
+                                /** Format: date-time */
+                                at: string;
+                                dispatch_id: string | null;
+                                error: string | null;
+                                key: string | null;
+                                /** @description Null while it is under way. */
+                                ok: boolean | null;
+                                trigger: string | null;
+                            }[];
                             subscriptions: components["schemas"]["Subscription"][];
                             triggers: string[];
+                            /** @description The last wake that ended failed. */
+                            unhealthy: boolean;
                         }[];
                     };
                 };
