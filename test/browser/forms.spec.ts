@@ -68,9 +68,17 @@ describeWith(['chromium', 'curl'], 'forms', () => {
     });
     await user.open('/triggers/kinds');
     const kinds = [
-      ['Forecast', { Number: 'used', 'Separately for each': 'mount, dev' }, { forecast: 'used', reaches: 100, within: '4h', window: '1h', per: ['mount', 'dev'] }],
+      [
+        'Forecast',
+        { Number: 'used', 'Separately for each': 'mount, dev' },
+        { forecast: 'used', reaches: 100, within: '4h', window: '1h', per: ['mount', 'dev'] },
+      ],
       ['Absence', { 'Silent for': '26h', 'Expected entities': 'backup' }, { absent_for: '26h', expect: ['backup'] }],
-      ['Missed schedule', { 'Time zone': 'Europe/Berlin' }, { cron: '0 2 * * *', timezone: 'Europe/Berlin', grace: '30m' }],
+      [
+        'Missed schedule',
+        { 'Time zone': 'Europe/Berlin' },
+        { cron: '0 2 * * *', timezone: 'Europe/Berlin', grace: '30m' },
+      ],
       ['Threshold', {}, { aggregate: 'count', predicate: '> 0', window: '5m' }],
       ['Schedule', { Every: '15m' }, { every: '15m' }],
     ];
@@ -85,7 +93,10 @@ describeWith(['chromium', 'curl'], 'forms', () => {
 
   test('saving a form unchanged loses nothing, not even what it does not show', async () => {
     const closed = 'http://127.0.0.1:1';
-    const labels = [{ name: 'host', field: 'instance', primary: true, pattern: ':\\d+$', map: { a: 'b' } }, { name: 'env', const: 'prod' }];
+    const labels = [
+      { name: 'host', field: 'instance', primary: true, pattern: ':\\d+$', map: { a: 'b' } },
+      { name: 'env', const: 'prod' },
+    ];
     const config = { url: closed, bearer_token: 'a-secret', queries: [{ promql: 'up' }], labels };
     await app.apply({
       sources: [{ name: 'whole', connector: 'prometheus', paused: true, poll: '1m', stale_after: '9m', config }],
@@ -95,10 +106,16 @@ describeWith(['chromium', 'curl'], 'forms', () => {
           name: 'whole',
           paused: true,
           sources: ['whole'],
-          filters: [{ field: 'env', op: 'in', value: ['a,b', 'c'] }, { field: 'value', op: 'gt', value: 0 }],
+          filters: [
+            { field: 'env', op: 'in', value: ['a,b', 'c'] },
+            { field: 'value', op: 'gt', value: 0 },
+          ],
           condition: { aggregate: 'count', predicate: '> 0', window: '1m', group_by: ['env'] },
           emit: { kind: 'custom' },
-          notify: [{ to: 'slack', url: `${closed}/a-secret` }, { to: 'pagerduty', routing_key: 'a-secret', url: closed }],
+          notify: [
+            { to: 'slack', url: `${closed}/a-secret` },
+            { to: 'pagerduty', routing_key: 'a-secret', url: closed },
+          ],
         },
       ],
       agents: [
@@ -116,7 +133,13 @@ describeWith(['chromium', 'curl'], 'forms', () => {
         },
       ],
     });
-    const views = () => Promise.all(['sources', 'triggers', 'agents/builtin'].map(async (of) => ({ ...(await app.get(`/api/${of}/whole`)), updated_at: null })));
+    const views = () =>
+      Promise.all(
+        ['sources', 'triggers', 'agents/builtin'].map(async (of) => ({
+          ...(await app.get(`/api/${of}/whole`)),
+          updated_at: null,
+        })),
+      );
     const before = await views();
     for (const section of ['sources', 'triggers', 'agents']) {
       await user.open(`/${section}/whole/edit`);
@@ -141,7 +164,10 @@ describeWith(['chromium', 'curl'], 'forms', () => {
     await user.press('Review changes');
     await user.sees('line 3');
 
-    await user.fill({ 'Catalog YAML': 'sources:\n  - {name: fresh, connector: webhook}\n  - {name: polled, connector: webhook, stale_after: 2h}' });
+    await user.fill({
+      'Catalog YAML':
+        'sources:\n  - {name: fresh, connector: webhook}\n  - {name: polled, connector: webhook, stale_after: 2h}',
+    });
     await user.press('Review changes');
     await user.sees('stale_after: "1h" → "2h"', user.dialog);
     expect(await user.violations()).toEqual([]);

@@ -8,7 +8,8 @@ import { useConsole } from './use-console.js';
 describeWith(['chromium'], 'on call in the console', () => {
   const { app, model, user } = useConsole();
   const stage = (answer, fields = {}) => new StagedAgent(app, model).stage(answer, fields);
-  const record = (headline, entity = 'db-1') => app.post('/api/projects/Default/findings', { entity, headline, finding: headline });
+  const record = (headline, entity = 'db-1') =>
+    app.post('/api/projects/Default/findings', { entity, headline, finding: headline });
   const stateOf = (id, state) => until(state, async () => (await app.get(`/api/findings/${id}`)).state === state);
 
   test('the sign-in link leaves no token in the address or the history, and signing out forgets it', async () => {
@@ -77,7 +78,8 @@ describeWith(['chromium'], 'on call in the console', () => {
     await user.open('/');
     const { keyboard } = user.page;
     const focused = () => user.page.evaluate('document.activeElement.textContent');
-    const tabTo = (text) => until(`the focus on ${text}`, async () => (await keyboard.press('Tab'), (await focused()) === text));
+    const tabTo = (text) =>
+      until(`the focus on ${text}`, async () => (await keyboard.press('Tab'), (await focused()) === text));
     await tabTo('Skip to the page');
     await keyboard.press('Enter');
     await tabTo('Reached by keys');
@@ -145,7 +147,10 @@ describeWith(['chromium'], 'on call in the console', () => {
 
   test('Explore pages and searches a busy entity, and its address restores the view', async () => {
     const agent = await stage(() => conclude());
-    const lines = Array.from({ length: 250 }, (_, n) => ({ service: 'api-7', message: n === 3 ? 'out of memory' : `served order ${n}` }));
+    const lines = Array.from({ length: 250 }, (_, n) => ({
+      service: 'api-7',
+      message: n === 3 ? 'out of memory' : `served order ${n}`,
+    }));
     await app.ingest(agent.name, lines);
     await until('the entity', async () => (await app.list('entities', { search: 'api-7' })).length);
     await user.open('/explore');
@@ -163,11 +168,11 @@ describeWith(['chromium'], 'on call in the console', () => {
     await user.sees('1 matching event');
     await user.page.reload();
     await user.sees('out of memory');
-expect(await rows.count()).toBe(1);
+    expect(await rows.count()).toBe(1);
 
-await user.page.locator('.recharts-bar-rectangle path').last().click();
-await user.page.waitForURL(/window=3m&until=/);
-await user.sees('1 matching event');
+    await user.page.locator('.recharts-bar-rectangle path').last().click();
+    await user.page.waitForURL(/window=3m&until=/);
+    await user.sees('1 matching event');
   });
 
   test('a key sees only what it may do, and is signed out when revoked', async () => {

@@ -64,7 +64,10 @@ describeWith(['chromium'], 'setting things up in the console', () => {
 
   test('an exhausted run on a disk: read it, raise max rounds under Advanced, and fire again', async () => {
     const agent = newAgent();
-    await agent.stage(keepsReading(agent.key, (turn) => turn === 3), { max_rounds: 2 });
+    await agent.stage(
+      keepsReading(agent.key, (turn) => turn === 3),
+      { max_rounds: 2 },
+    );
     await agent.page();
     await user.open(`/agents/${agent.name}`);
     await user.follow('Runs');
@@ -87,10 +90,16 @@ describeWith(['chromium'], 'setting things up in the console', () => {
 
   test('an exhausted run on a cron job goes on from its partial note', async () => {
     const agent = newAgent();
-    await agent.stage(keepsReading(agent.key, (turn) => turn >= 3), { max_rounds: 2, daily_cap: 7 });
+    await agent.stage(
+      keepsReading(agent.key, (turn) => turn >= 3),
+      { max_rounds: 2, daily_cap: 7 },
+    );
     await agent.page();
     await user.open('/');
-    await user.follow(`${agent.name} on ${agent.key}`, user.role('region', 'Runs that need attention').filter({ hasText: 'exhausted' }));
+    await user.follow(
+      `${agent.name} on ${agent.key}`,
+      user.role('region', 'Runs that need attention').filter({ hasText: 'exhausted' }),
+    );
     await user.sees('I still want to check the scheduler', user.role('region', 'Partial note'));
 
     await user.press('Raise max rounds and continue');
@@ -142,7 +151,13 @@ describeWith(['chromium'], 'setting things up in the console', () => {
     await user.sees('ops__clear_logs', runRow(agent.key));
     await agent.runsEnded();
     expect(tools.calls).toMatchObject([
-      { headers: { authorization: 'Bearer ghp_firstToken', 'x-mcp-toolsets': 'repos,pull_requests', 'x-mcp-readonly': 'true' } },
+      {
+        headers: {
+          authorization: 'Bearer ghp_firstToken',
+          'x-mcp-toolsets': 'repos,pull_requests',
+          'x-mcp-readonly': 'true',
+        },
+      },
     ]);
 
     await edit(agent);

@@ -71,8 +71,20 @@ function RunNow({ name, close }: { name: string; close: () => void }): ReactNode
     await navigate(`/runs/${run.id}`);
   };
   return (
-    <FormDialog title={`Run ${name} now`} submit="Run" schema={runNowSchema} initial={{ key: '' }} save={start} close={close}>
-      <TextField name="key" label="Entity" hint="The host, service or job to look at." suggestions={[...new Set(entities)]} />
+    <FormDialog
+      title={`Run ${name} now`}
+      submit="Run"
+      schema={runNowSchema}
+      initial={{ key: '' }}
+      save={start}
+      close={close}
+    >
+      <TextField
+        name="key"
+        label="Entity"
+        hint="The host, service or job to look at."
+        suggestions={[...new Set(entities)]}
+      />
     </FormDialog>
   );
 }

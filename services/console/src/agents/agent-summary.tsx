@@ -10,7 +10,11 @@ import { APPROVALS, howItEnds } from './wording.js';
 
 export function AgentSummary({ agent }: { agent: Agent }): ReactNode {
   const { stats, group, mcp_servers } = agent;
-  const destinations = [agent.slack_configured || agent.slack_channel ? 'Slack' : '', agent.webhook_url, agent.kafka?.topic].filter(Boolean);
+  const destinations = [
+    agent.slack_configured || agent.slack_channel ? 'Slack' : '',
+    agent.webhook_url,
+    agent.kafka?.topic,
+  ].filter(Boolean);
   return (
     <div className="columns">
       <div className="stack">

@@ -13,7 +13,6 @@ import { PagedTable } from '../ui/table.js';
 import { Ago } from '../ui/time.js';
 import { AgentState } from './agent-state.js';
 
-
 export default function AgentsPage(): ReactNode {
   const list = useApi('get', '/api/agents/builtin', { params: { query: { project: useProject() } } });
   const add = (
@@ -29,12 +28,14 @@ export default function AgentsPage(): ReactNode {
             label="Agents"
             rows={agents}
             rowKey={({ name }) => name}
-            empty={<Empty title="No agents yet">Start from a preset. An agent also works without a model, by rules.</Empty>}
+            empty={
+              <Empty title="No agents yet">Start from a preset. An agent also works without a model, by rules.</Empty>
+            }
             columns={{
               Agent: (agent) => (
                 <>
                   <EntryLinks of="agents" names={[agent.name]} />
-                  <p className="muted small">{agent.verdicts.map(({ verdict }) => verdict).join(", ")}</p>
+                  <p className="muted small">{agent.verdicts.map(({ verdict }) => verdict).join(', ')}</p>
                 </>
               ),
               State: (agent) => <AgentState agent={agent} />,

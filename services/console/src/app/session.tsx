@@ -19,7 +19,10 @@ export function Session(): ReactNode {
     enabled: value !== null,
   });
   // What one token read is not for the next.
-  useEffect(() => () => queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== WHOAMI_KEY[0] }), [value]);
+  useEffect(
+    () => () => queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== WHOAMI_KEY[0] }),
+    [value],
+  );
 
   if (value === null) return <SignIn />;
   if (isRefusal(whoami.error)) return <SignIn refusal="That token is not valid. It may have been revoked." />;

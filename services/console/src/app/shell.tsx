@@ -43,7 +43,13 @@ export function Shell(): ReactNode {
             {CONNECTION[connection]}
           </span>
           <ThemeSwitch />
-          <button type="button" className="button icon" aria-label="Sign out" title="Sign out" onClick={() => token.set(null)}>
+          <button
+            type="button"
+            className="button icon"
+            aria-label="Sign out"
+            title="Sign out"
+            onClick={() => token.set(null)}
+          >
             <LogOut />
           </button>
         </div>
@@ -52,7 +58,9 @@ export function Shell(): ReactNode {
         <Outlet />
       </main>
       <Suspense>
-        {query.event && <EventDialog id={Number(query.event)} onClose={() => change({ event: null }, { replace: true })} />}
+        {query.event && (
+          <EventDialog id={Number(query.event)} onClose={() => change({ event: null }, { replace: true })} />
+        )}
       </Suspense>
       <Toasts />
       <ScrollRestoration />

@@ -1,5 +1,15 @@
 import type { ReactNode } from 'react';
-import { Bar, CartesianGrid, ComposedChart, Line, ReferenceLine, ResponsiveContainer, Tooltip, XAxis, YAxis } from 'recharts';
+import {
+  Bar,
+  CartesianGrid,
+  ComposedChart,
+  Line,
+  ReferenceLine,
+  ResponsiveContainer,
+  Tooltip,
+  XAxis,
+  YAxis,
+} from 'recharts';
 import type { Schemas } from '../api/client.js';
 import { formatDayAndMinute, formatMinute, formatNumber, formatSecond, inWords } from '../lib/format.js';
 import { Status, type Tone } from '../ui/badge.js';
@@ -33,7 +43,8 @@ export interface TimeChartProps {
 const MOST_CHANGES = 8;
 const AXIS = { tick: { fill: 'var(--muted)' }, tickLine: false, axisLine: false };
 const STILL = { isAnimationActive: false };
-const compact = (value: number): string => value.toLocaleString('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const compact = (value: number): string =>
+  value.toLocaleString('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
 
 /** With `entity`, a change of another one says whose it is. */
 export function changeMarks(changes: Schemas['BriefEvent'][], entity?: string): Mark[] {
@@ -56,7 +67,16 @@ function roundTimes(since: number, until: number): number[] {
   return Array.from({ length: Math.floor((until - first) / step) + 1 }, (_, index) => first + index * step);
 }
 
-export function TimeChart({ title, range, shape, points, limit, trend = [], marks, onPick }: TimeChartProps): ReactNode {
+export function TimeChart({
+  title,
+  range,
+  shape,
+  points,
+  limit,
+  trend = [],
+  marks,
+  onPick,
+}: TimeChartProps): ReactNode {
   const [since, until] = [range[0], Math.max(range[1], trend.at(-1)?.at ?? 0)];
   const minutes = (until - since) / 60_000;
   const formatTime = minutes > 24 * 60 ? formatDayAndMinute : minutes > 10 ? formatMinute : formatSecond;
@@ -64,8 +84,10 @@ export function TimeChart({ title, range, shape, points, limit, trend = [], mark
     ...points.map((point) => ({ ...point, rest: point.value - (point.errors ?? 0) })),
     ...trend.map(({ at, value }) => ({ at, trend: value })),
   ];
-  const bar = onPick ? { ...STILL, cursor: 'zoom-in', onClick: ({ payload }: { payload?: Point }) => onPick(payload!.at) } : STILL;
-const ticks = roundTimes(since, until);
+  const bar = onPick
+    ? { ...STILL, cursor: 'zoom-in', onClick: ({ payload }: { payload?: Point }) => onPick(payload!.at) }
+    : STILL;
+  const ticks = roundTimes(since, until);
   return (
     <figure className="card chart">
       <figcaption className="row apart">
@@ -83,15 +105,24 @@ const ticks = roundTimes(since, until);
       </figcaption>
       <div className="chart-area">
         <ResponsiveContainer>
-          <ComposedChart
-            title={title}
-            data={data}
-            barCategoryGap="8%"
-            margin={{ top: 10, right: 8 }}
-          >
+          <ComposedChart title={title} data={data} barCategoryGap="8%" margin={{ top: 10, right: 8 }}>
             <CartesianGrid vertical={false} stroke="var(--line)" />
-            <XAxis {...AXIS} dataKey="at" type="number" domain={[since, until]} allowDataOverflow ticks={ticks} tickFormatter={formatTime} />
-            <YAxis {...AXIS} width={44} allowDecimals={points.some(({ value }) => !Number.isInteger(value))} domain={[shape === 'bars' ? 0 : 'auto', 'auto']} tickFormatter={compact} />
+            <XAxis
+              {...AXIS}
+              dataKey="at"
+              type="number"
+              domain={[since, until]}
+              allowDataOverflow
+              ticks={ticks}
+              tickFormatter={formatTime}
+            />
+            <YAxis
+              {...AXIS}
+              width={44}
+              allowDecimals={points.some(({ value }) => !Number.isInteger(value))}
+              domain={[shape === 'bars' ? 0 : 'auto', 'auto']}
+              tickFormatter={compact}
+            />
             <Tooltip
               {...STILL}
               cursor={{ stroke: 'var(--line-strong)' }}
@@ -105,8 +136,12 @@ const ticks = roundTimes(since, until);
             ) : (
               <Line {...STILL} dataKey="value" stroke="var(--accent)" strokeWidth={2} dot={points.length < 20} />
             )}
-            {trend.length > 0 && <Line {...STILL} dataKey="trend" stroke="var(--accent)" strokeDasharray="5 4" dot={false} />}
-            {limit && <ReferenceLine y={limit.value} ifOverflow="extendDomain" stroke="var(--muted)" strokeDasharray="2 3" />}
+            {trend.length > 0 && (
+              <Line {...STILL} dataKey="trend" stroke="var(--accent)" strokeDasharray="5 4" dot={false} />
+            )}
+            {limit && (
+              <ReferenceLine y={limit.value} ifOverflow="extendDomain" stroke="var(--muted)" strokeDasharray="2 3" />
+            )}
             {marks.map(({ at, tone }, index) => (
               <ReferenceLine key={index} x={at} stroke={`var(--${tone})`} strokeWidth={1.5} />
             ))}

@@ -19,7 +19,10 @@ export function Histogram({ scope }: { scope: Scope }): ReactNode {
     <Loaded query={histogram}>
       {({ since, until, step_ms, buckets, changes }) => (
         <TimeChart
-          title={plural(buckets.reduce((sum, { count }) => sum + count, 0), query.q ? 'matching event' : 'event')}
+          title={plural(
+            buckets.reduce((sum, { count }) => sum + count, 0),
+            query.q ? 'matching event' : 'event',
+          )}
           range={[Date.parse(since), Date.parse(until)]}
           shape="bars"
           points={buckets.map(({ at, count, errors }) => ({ at: Date.parse(at) + step_ms / 2, value: count, errors }))}
@@ -44,7 +47,12 @@ export function Numbers({ scope }: { scope: Scope }): ReactNode {
         if (!field) return <Empty title="No numbers in this range">Metrics and number labels are drawn here.</Empty>;
         return (
           <>
-            <select className="fit" aria-label="Number" value={field} onChange={({ target }) => change({ field: target.value })}>
+            <select
+              className="fit"
+              aria-label="Number"
+              value={field}
+              onChange={({ target }) => change({ field: target.value })}
+            >
               <OptionList options={[...new Set([...numbers, field])]} />
             </select>
             <Series scope={scope} field={field} />

@@ -35,7 +35,11 @@ export default function ExplorePage(): ReactNode {
 function Entity({ scope }: { scope: Scope }): ReactNode {
   const { query, linkTo } = useAddress();
   const shown = VIEWS.find(({ view }) => view === query.view) ?? VIEWS[0]!;
-  const tabs = VIEWS.map(({ view, label }) => ({ label, to: linkTo({ view, cursor: null }), current: view === shown.view }));
+  const tabs = VIEWS.map(({ view, label }) => ({
+    label,
+    to: linkTo({ view, cursor: null }),
+    current: view === shown.view,
+  }));
   return (
     <>
       <Histogram scope={scope} />

@@ -38,14 +38,21 @@ function RememberBox({ scope: { selector, project } }: { scope: Scope }): ReactN
   return (
     <div className="card">
       <Form key={saved} schema={rememberSchema} initial={{ key, content: '' }} save={save} submit="Remember">
-        <TextField name="content" label="Remember something" rows={3} hint={`Every later investigation of ${key} reads it.`} />
+        <TextField
+          name="content"
+          label="Remember something"
+          rows={3}
+          hint={`Every later investigation of ${key} reads it.`}
+        />
       </Form>
     </div>
   );
 }
 
 function Memories({ scope: { selector, project } }: { scope: Scope }): ReactNode {
-  const sources = useApi('get', '/api/sources').data?.flatMap(({ name, connector }) => (connector === 'memory' ? name : []));
+  const sources = useApi('get', '/api/sources').data?.flatMap(({ name, connector }) =>
+    connector === 'memory' ? name : [],
+  );
   const enabled = Boolean(sources?.length);
   const body = { selector, project, sources, limit: MOST_SHOWN };
   const memories = useApi('post', '/api/explore/timeline', { body }, { enabled }).data?.items ?? [];
@@ -53,7 +60,9 @@ function Memories({ scope: { selector, project } }: { scope: Scope }): ReactNode
   return (
     <Section title="Latest memories">
       <ul className="list">
-        {memories.map((memory) => <Memory key={memory.id} memory={memory} />)}
+        {memories.map((memory) => (
+          <Memory key={memory.id} memory={memory} />
+        ))}
       </ul>
     </Section>
   );

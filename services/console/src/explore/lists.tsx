@@ -23,7 +23,10 @@ export function Timeline({ scope }: { scope: Scope }): ReactNode {
       <Loaded query={timeline}>
         {({ items, next }) => (
           <>
-            <EventList events={items} empty={q ? 'No event in this range contains that.' : 'No events in this range.'} />
+            <EventList
+              events={items}
+              empty={q ? 'No event in this range contains that.' : 'No events in this range.'}
+            />
             <Pager next={next} />
           </>
         )}
@@ -39,23 +42,23 @@ export function Patterns({ scope }: { scope: Scope }): ReactNode {
   return (
     <Loaded query={patterns}>
       {({ items }) => (
-<PagedTable
-              label="Patterns"
-              rows={items}
-              rowKey={(_, index) => index}
-              empty={<Empty title="No log lines in this range" />}
-              columns={{
-                Pattern: ({ template, example }) => (
-                  <EventLink id={example.id} className="event-text clamp">
-                    {excerpt(template)}
-                  </EventLink>
-                ),
-                Change: ({ change }) => <Badge tone={CHANGES[change]}>{change}</Badge>,
-                Now: ({ now }) => formatNumber(now),
-                Before: ({ before }) => formatNumber(before),
-                First: ({ first_at }) => <Ago at={first_at} />,
-              }}
-            />
+        <PagedTable
+          label="Patterns"
+          rows={items}
+          rowKey={(_, index) => index}
+          empty={<Empty title="No log lines in this range" />}
+          columns={{
+            Pattern: ({ template, example }) => (
+              <EventLink id={example.id} className="event-text clamp">
+                {excerpt(template)}
+              </EventLink>
+            ),
+            Change: ({ change }) => <Badge tone={CHANGES[change]}>{change}</Badge>,
+            Now: ({ now }) => formatNumber(now),
+            Before: ({ before }) => formatNumber(before),
+            First: ({ first_at }) => <Ago at={first_at} />,
+          }}
+        />
       )}
     </Loaded>
   );

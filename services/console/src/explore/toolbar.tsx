@@ -19,15 +19,21 @@ function localTime(at: string): string {
 
 export function Toolbar(): ReactNode {
   const { query, change } = useAddress();
-const { key = '' } = query;
-return (<div className="toolbar"><EntityPicker key={key} current={key} pick={(picked) => change({ key: picked, cursor: null, field: null })} />{key && <TimeRange />}</div>);
+  const { key = '' } = query;
+  return (
+    <div className="toolbar">
+      <EntityPicker key={key} current={key} pick={(picked) => change({ key: picked, cursor: null, field: null })} />
+      {key && <TimeRange />}
+    </div>
+  );
 }
 
 function TimeRange(): ReactNode {
-const { query, change, linkTo } = useAddress();
-const { window = DEFAULT_WINDOW, until } = query;
+  const { query, change, linkTo } = useAddress();
+  const { window = DEFAULT_WINDOW, until } = query;
   const setRange = (range: Record<string, string | null>): void => change({ ...range, cursor: null });
-  const fixedLink = (): string => location.origin + location.pathname + linkTo({ window, until: until ?? new Date().toISOString() });
+  const fixedLink = (): string =>
+    location.origin + location.pathname + linkTo({ window, until: until ?? new Date().toISOString() });
   return (
     <>
       <FieldFrame label="Time range">
@@ -47,11 +53,22 @@ const { window = DEFAULT_WINDOW, until } = query;
           />
         )}
       </FieldFrame>
-      <button type="button" className="button" onClick={() => (until ? setRange({ until: null }) : void reloadExplore())}>
+      <button
+        type="button"
+        className="button"
+        onClick={() => (until ? setRange({ until: null }) : void reloadExplore())}
+      >
         {until ? 'Now' : 'Refresh'}
       </button>
-      <button type="button" className="button" title="A link to exactly this time range" onClick={() => void copy(fixedLink())}>
-        Copy link</button></>
+      <button
+        type="button"
+        className="button"
+        title="A link to exactly this time range"
+        onClick={() => void copy(fixedLink())}
+      >
+        Copy link
+      </button>
+    </>
   );
 }
 

@@ -21,7 +21,9 @@ const MOST_MEMORIES = 3;
 
 export function LastTime({ finding }: Props): ReactNode {
   const earlier = finding.earlier.filter(({ id }) => !finding.chain.some(({ finding_id }) => finding_id === id));
-  const memories = useBrief(finding).data?.history.filter(({ kind, at }) => kind === 'memory' && at < finding.created_at);
+  const memories = useBrief(finding).data?.history.filter(
+    ({ kind, at }) => kind === 'memory' && at < finding.created_at,
+  );
   return (
     <Section title="What happened last time">
       <ul className="list">
@@ -36,8 +38,12 @@ export function LastTime({ finding }: Props): ReactNode {
             <Remark name="Cleared" text={before.clearing} />
           </li>
         ))}
-        {memories?.slice(0, MOST_MEMORIES).map((memory) => <Memory key={memory.id} memory={memory} />)}
-        {earlier.length === 0 && !memories?.length && <li className="muted">{`No earlier finding on ${finding.key}.`}</li>}
+        {memories?.slice(0, MOST_MEMORIES).map((memory) => (
+          <Memory key={memory.id} memory={memory} />
+        ))}
+        {earlier.length === 0 && !memories?.length && (
+          <li className="muted">{`No earlier finding on ${finding.key}.`}</li>
+        )}
       </ul>
     </Section>
   );

@@ -31,7 +31,11 @@ export function FindingActions({ finding }: { finding: Finding }): ReactNode {
           Mark as right
         </ActionButton>
       ) : (
-        <DialogButton needs="findings" look="quiet" dialog={(close) => <CorrectDialog entity={key} change={change} close={close} />}>
+        <DialogButton
+          needs="findings"
+          look="quiet"
+          dialog={(close) => <CorrectDialog entity={key} change={change} close={close} />}
+        >
           Mark as wrong
         </DialogButton>
       )}

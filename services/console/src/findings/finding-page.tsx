@@ -24,7 +24,15 @@ const BACK = ['/', 'Overview'] as const;
 
 export default function FindingPage(): ReactNode {
   const finding = useApi('get', '/api/findings/{id}', byId(useParams().id!));
-  return <LoadedPage title="Finding" back={BACK} query={finding}>{(found) => <CitedEvents value={found.evidence}><FindingView finding={found} /></CitedEvents>}</LoadedPage>;
+  return (
+    <LoadedPage title="Finding" back={BACK} query={finding}>
+      {(found) => (
+        <CitedEvents value={found.evidence}>
+          <FindingView finding={found} />
+        </CitedEvents>
+      )}
+    </LoadedPage>
+  );
 }
 
 function FindingView({ finding }: { finding: FindingDetail }): ReactNode {
@@ -42,7 +50,7 @@ function FindingView({ finding }: { finding: FindingDetail }): ReactNode {
           {seesAll && <SignalChart finding={finding} />}
           <Section title="Note">
             <div className="card">
-              <Markdown text={finding.note}  />
+              <Markdown text={finding.note} />
             </div>
           </Section>
           <Section title="Evidence" about="The stored events that the agent cited.">

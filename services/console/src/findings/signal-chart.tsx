@@ -23,9 +23,13 @@ export function SignalChart({ finding }: { finding: FindingDetail }): ReactNode 
     enabled: !triggers.isPending,
     ...COSTLY,
   });
-  const suspected = useBrief(finding).data?.suspects.flatMap(({ upstream, change }) => (upstream && change) || []) ?? [];
+  const suspected =
+    useBrief(finding).data?.suspects.flatMap(({ upstream, change }) => (upstream && change) || []) ?? [];
   const marksOf = ({ marks, range }: TimeChartProps): TimeChartProps['marks'] => [
-    ...changeMarks(suspected.filter(({ at }) => Date.parse(at) >= range[0]), finding.key),
+    ...changeMarks(
+      suspected.filter(({ at }) => Date.parse(at) >= range[0]),
+      finding.key,
+    ),
     ...marks,
   ];
   return <Loaded query={chart}>{(props) => <TimeChart {...props} marks={marksOf(props)} />}</Loaded>;
@@ -50,9 +54,17 @@ async function loadChart(
 
   const [drawn, { changes }] = await Promise.all([
     loadSteps(body, field),
-    bodyOf(api.POST('/api/explore/histogram', { body: { ...range, selector: { key_value: finding.key }, project: finding.project } })),
+    bodyOf(
+      api.POST('/api/explore/histogram', {
+        body: { ...range, selector: { key_value: finding.key }, project: finding.project },
+      }),
+    ),
   ]);
-  const points = drawn.map((step) => ({ at: Date.parse(step.at) + stepMs / 2, value: signal.valueOf(step), errors: signal.valueOf === countOf ? step.errors : undefined }));
+  const points = drawn.map((step) => ({
+    at: Date.parse(step.at) + stepMs / 2,
+    value: signal.valueOf(step),
+    errors: signal.valueOf === countOf ? step.errors : undefined,
+  }));
   return {
     title: `${signal.title} on ${subject.key}${exact ? '' : ", without some of the trigger's filters"}`,
     range: [until - stepMs * steps, until],
@@ -68,7 +80,10 @@ async function loadChart(
   };
 }
 
-async function loadSteps(body: { selector: Record<string, string> }, field?: string): Promise<(Step & { at: string })[]> {
+async function loadSteps(
+  body: { selector: Record<string, string> },
+  field?: string,
+): Promise<(Step & { at: string })[]> {
   if (field) return (await bodyOf(api.POST('/api/explore/series', { body: { ...body, field } }))).points;
   return (await bodyOf(api.POST('/api/explore/histogram', { body }))).buckets;
 }

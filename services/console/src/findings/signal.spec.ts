@@ -33,7 +33,8 @@ test('a selector takes the equality filters, and says when others were left out'
 
 test('a trend is drawn to its limit, upward or downward, and not when it is flat', () => {
   const now = Date.UTC(2027, 0, 1);
-  const line = (perHour) => [-2, -1, 0].map((half) => ({ at: now + (half * HOUR) / 2, value: 50 + (half * perHour) / 2 }));
+  const line = (perHour) =>
+    [-2, -1, 0].map((half) => ({ at: now + (half * HOUR) / 2, value: 50 + (half * perHour) / 2 }));
   const trend = { windowMs: HOUR, withinMs: 4 * HOUR };
   expect(projection(line(25), now, 100, trend)[1].at).toBeCloseTo(now + 2 * HOUR, -1);
   expect(projection(line(-50), now, 0, trend)[1].at).toBeCloseTo(now + HOUR, -1);

@@ -8,7 +8,7 @@ export interface Point {
 
 export interface Step {
   count: number;
- errors?: number;
+  errors?: number;
   avg?: number;
   min?: number;
   max?: number;
@@ -74,16 +74,26 @@ export function selectorOf(
   const equal = filters.filter(({ op, field }) => op === 'eq' && field !== 'text');
   const grouped = trigger && 'group_by' in trigger.condition && trigger.condition.group_by?.length;
   const entity = grouped ? {} : { [trigger?.key_field || 'key_value']: key };
-  const selector = { ...Object.fromEntries(equal.map(({ field, value }) => [field, String(value)])), ...entity, ...series };
+  const selector = {
+    ...Object.fromEntries(equal.map(({ field, value }) => [field, String(value)])),
+    ...entity,
+    ...series,
+  };
   return { selector, exact: equal.length === filters.length };
 }
 
 /** From the last point before `at`, along the least-squares slope, to the limit. Empty if it is not reached in time. */
-export function projection(points: Point[], at: number, limit: number, { windowMs, withinMs }: NonNullable<Signal['trend']>): Point[] {
+export function projection(
+  points: Point[],
+  at: number,
+  limit: number,
+  { windowMs, withinMs }: NonNullable<Signal['trend']>,
+): Point[] {
   const recent = points.filter((point) => point.at <= at && point.at >= at - windowMs);
   const last = recent.at(-1);
   if (!last) return [];
-  const mean = (of: (point: Point) => number): number => recent.reduce((sum, point) => sum + of(point), 0) / recent.length;
+  const mean = (of: (point: Point) => number): number =>
+    recent.reduce((sum, point) => sum + of(point), 0) / recent.length;
   const middle = mean((point) => point.at - at) + at;
   const slope = mean((point) => (point.at - middle) * point.value) / mean((point) => (point.at - middle) ** 2);
   const leftMs = (limit - last.value) / slope;

@@ -37,7 +37,15 @@ export function Radios({ legend, value, onChange, options }: RadiosProps): React
     <fieldset className="radios">
       <legend>{legend}</legend>
       {Object.entries(options).map(([option, { label, hint }]) => (
-        <Choice key={option} type="radio" name={name} label={label} hint={hint} checked={option === value} onChange={() => onChange(option)} />
+        <Choice
+          key={option}
+          type="radio"
+          name={name}
+          label={label}
+          hint={hint}
+          checked={option === value}
+          onChange={() => onChange(option)}
+        />
       ))}
     </fieldset>
   );
@@ -72,7 +80,13 @@ export function TagsField({ name, label, hint, options }: FieldProps & { options
               </button>
             </span>
           ))}
-          <select {...control} ref={ref} className="fit" value="" onChange={({ target }) => onChange([...chosen, target.value])}>
+          <select
+            {...control}
+            ref={ref}
+            className="fit"
+            value=""
+            onChange={({ target }) => onChange([...chosen, target.value])}
+          >
             <OptionList options={[['', left.length > 0 ? 'Add…' : 'None to add'], ...left]} />
           </select>
         </div>

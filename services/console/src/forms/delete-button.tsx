@@ -15,7 +15,15 @@ interface DeleteProps {
 /** Asks first. */
 export function DeleteButton({ name, verb = 'Delete', remove, children }: DeleteProps): ReactNode {
   const dialog = (close: () => void): ReactNode => (
-    <FormDialog title={`${verb} ${name}?`} close={close} schema={z.unknown()} initial={{}} save={remove} submit={verb} danger>
+    <FormDialog
+      title={`${verb} ${name}?`}
+      close={close}
+      schema={z.unknown()}
+      initial={{}}
+      save={remove}
+      submit={verb}
+      danger
+    >
       {children}
     </FormDialog>
   );

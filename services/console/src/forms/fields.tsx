@@ -26,14 +26,15 @@ export function FieldFrame({ label, hint, error, children }: FrameProps): ReactN
       <label htmlFor={id}>{label}</label>
       {children({ id, 'aria-describedby': `${id}-note`, 'aria-invalid': Boolean(error) })}
       <p id={`${id}-note`} className={error ? 'field-error' : 'field-hint'} role={error ? 'alert' : undefined}>
-{error ? sentenceOf(label, error) : hint}
-</p>
+        {error ? sentenceOf(label, error) : hint}
+      </p>
     </div>
   );
 }
 
 /** The contracts' messages go on from a field's name ("must be..."), and Zod's own stand alone. */
-const sentenceOf = (label: string, message: string): string => (/^[a-z]/.test(message) ? `${label} ${message}` : message);
+const sentenceOf = (label: string, message: string): string =>
+  /^[a-z]/.test(message) ? `${label} ${message}` : message;
 
 interface TextProps extends FieldProps {
   placeholder?: string;
@@ -45,7 +46,17 @@ interface TextProps extends FieldProps {
   suggestions?: string[];
 }
 
-export function TextField({ name, label, hint, rows, type, mono, spelling, suggestions, ...rest }: TextProps): ReactNode {
+export function TextField({
+  name,
+  label,
+  hint,
+  rows,
+  type,
+  mono,
+  spelling,
+  suggestions,
+  ...rest
+}: TextProps): ReactNode {
   const { field, fieldState } = useController<Record<string, unknown>>({ name });
   const listId = useId();
   // What was typed stays as typed ("1." or "a, "), until the value is changed from elsewhere.
@@ -70,7 +81,14 @@ export function TextField({ name, label, hint, rows, type, mono, spelling, sugge
           <textarea {...props} {...control} rows={rows} spellCheck={!mono} />
         ) : (
           <>
-            <input {...props} {...control} type={type} autoComplete={autoComplete} autoCapitalize="off" list={suggestions && listId} />
+            <input
+              {...props}
+              {...control}
+              type={type}
+              autoComplete={autoComplete}
+              autoCapitalize="off"
+              list={suggestions && listId}
+            />
             {suggestions && (
               <datalist id={listId}>
                 {suggestions.map((suggestion) => (

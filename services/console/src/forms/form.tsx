@@ -64,7 +64,12 @@ type FormDialogProps<Values extends FieldValues> = Omit<FormProps<Values>, 'canc
 };
 
 /** Closes once it has saved. */
-export function FormDialog<Values extends FieldValues>({ title, close, save, ...form }: FormDialogProps<Values>): ReactNode {
+export function FormDialog<Values extends FieldValues>({
+  title,
+  close,
+  save,
+  ...form
+}: FormDialogProps<Values>): ReactNode {
   return (
     <Dialog title={title} onClose={close}>
       <Form {...form} cancel={close} save={(values) => save(values).then(close)} />

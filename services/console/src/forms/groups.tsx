@@ -15,21 +15,39 @@ interface RowsProps {
 }
 
 /** A list in a form, whose rows can be added and removed. */
-export function Rows({ name, noun, blank = {}, blanks = { [noun]: blank }, most = Infinity, children }: RowsProps): ReactNode {
+export function Rows({
+  name,
+  noun,
+  blank = {},
+  blanks = { [noun]: blank },
+  most = Infinity,
+  children,
+}: RowsProps): ReactNode {
   const { fields, append, remove } = useFieldArray({ name, keyName: 'row_id' });
   return (
     <div className="stack tight">
       {fields.map(({ row_id }, index) => (
         <div key={row_id} className="form-row" role="group" aria-label={`${noun} ${index + 1}`}>
           <div className="fields">{children(`${name}.${index}`)}</div>
-          <button type="button" className="button icon" aria-label={`Remove ${noun} ${index + 1}`} onClick={() => remove(index)}>
+          <button
+            type="button"
+            className="button icon"
+            aria-label={`Remove ${noun} ${index + 1}`}
+            onClick={() => remove(index)}
+          >
             <Trash2 />
           </button>
         </div>
       ))}
       {fields.length < most && (
-        <div className="row">{Object.entries(blanks).map(([kind, row]) => (
-<button key={kind} type="button" className="button" onClick={() => append(row)}><Plus />{`Add ${kind}`}</button>))}</div>
+        <div className="row">
+          {Object.entries(blanks).map(([kind, row]) => (
+            <button key={kind} type="button" className="button" onClick={() => append(row)}>
+              <Plus />
+              {`Add ${kind}`}
+            </button>
+          ))}
+        </div>
       )}
     </div>
   );
@@ -47,7 +65,11 @@ export function Folded({ title, names, open: atFirst = false, children }: Folded
   const { errors } = useFormState();
   const [open, setOpen] = useState(atFirst);
   return (
-    <details className="folded" open={open || names.some((name) => get(errors, name))} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+    <details
+      className="folded"
+      open={open || names.some((name) => get(errors, name))}
+      onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
+    >
       <summary>{title}</summary>
       <div className="stack">{children}</div>
     </details>

@@ -2,7 +2,6 @@ import { type FieldErrors, type FieldValues, get, type Resolver, set } from 'rea
 import type { z } from 'zod';
 import { MASK } from '#libs/contracts';
 
-
 /** Where the faults go that belong to no field on show. */
 export const UNPLACED = 'unplaced';
 

@@ -22,7 +22,12 @@ export const LIST: Spelling = {
 export const PAIRS: Spelling = {
   read(text) {
     const lines = text.split('\n').filter((line) => line.trim());
-    const pairs = lines.map((line) => /^([^:=]+)[:=](.*)$/s.exec(line)?.slice(1).map((part) => part.trim()));
+    const pairs = lines.map((line) =>
+      /^([^:=]+)[:=](.*)$/s
+        .exec(line)
+        ?.slice(1)
+        .map((part) => part.trim()),
+    );
     return pairs.every((pair) => pair?.[1]) ? (Object.fromEntries(pairs as string[][]) as object) : text;
   },
   write: (value) =>

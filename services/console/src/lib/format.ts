@@ -15,7 +15,13 @@ const MINUTE = { hour: '2-digit', minute: '2-digit' } as const;
 export const formatMinute = formatter(MINUTE);
 export const formatSecond = formatter({ ...MINUTE, second: '2-digit' });
 export const formatDayAndMinute = formatter({ ...DAY, ...MINUTE });
-export const formatInstant = formatter({ year: 'numeric', ...DAY, ...MINUTE, second: '2-digit', timeZoneName: 'short' });
+export const formatInstant = formatter({
+  year: 'numeric',
+  ...DAY,
+  ...MINUTE,
+  second: '2-digit',
+  timeZoneName: 'short',
+});
 
 export function formatAge(at: string, now: number): string {
   const age = now - Date.parse(at);

@@ -20,7 +20,9 @@ const DAY_MS = 86_400_000;
 function useRuns(statuses: Run['status'][], limit: number): Query<Run[]> {
   const project = useProject();
   return useQueries({
-    queries: statuses.map((status) => queryOptions('get', '/api/runs', { params: { query: { project, status, limit } } })),
+    queries: statuses.map((status) =>
+      queryOptions('get', '/api/runs', { params: { query: { project, status, limit } } }),
+    ),
     combine: (results) => ({
       data: results.every(({ data }) => data)
         ? results.flatMap(({ data }) => data!.items).sort((a, b) => b.created_at.localeCompare(a.created_at))
@@ -48,7 +50,9 @@ export function TroubledRuns(): ReactNode {
   const since = useNow() - DAY_MS;
   const isSettled = (run: Run): boolean =>
     Date.parse(run.created_at) < since ||
-    concluded.some(({ agent, key, created_at }) => agent === run.agent && key === run.key && created_at > run.created_at);
+    concluded.some(
+      ({ agent, key, created_at }) => agent === run.agent && key === run.key && created_at > run.created_at,
+    );
   return (
     <Section title="Runs that need attention">
       <Loaded query={ended}>

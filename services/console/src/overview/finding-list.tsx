@@ -21,7 +21,11 @@ export function FindingList(): ReactNode {
   const findings = useApi('get', '/api/findings', {
     params: { query: { project: useProject(), state: view.state, cursor: query.cursor, limit: 20 } },
   });
-  const tabs = VIEWS.map(({ show, label }) => ({ label, to: linkTo({ show, cursor: null }), current: show === view.show }));
+  const tabs = VIEWS.map(({ show, label }) => ({
+    label,
+    to: linkTo({ show, cursor: null }),
+    current: show === view.show,
+  }));
   return (
     <Section title="Findings">
       <Tabs label="Which findings" tabs={tabs} />

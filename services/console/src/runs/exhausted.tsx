@@ -31,9 +31,9 @@ export function Exhausted({ run: { id, agent, rounds, max_rounds } }: { run: Run
         <p>Raise max rounds, and it goes on from where it stopped.</p>
         {mayContinue && (
           <Form schema={continueSchema} initial={initial} save={goOn} submit="Raise max rounds and continue">
-            
-              <TextField name="max_rounds" label="Max rounds" type="number" spelling={NUMBER} />
-              <CheckField name="keep" label={`Keep it for later runs of ${agent}`} /></Form>
+            <TextField name="max_rounds" label="Max rounds" type="number" spelling={NUMBER} />
+            <CheckField name="keep" label={`Keep it for later runs of ${agent}`} />
+          </Form>
         )}
       </div>
     </Notice>

@@ -20,7 +20,11 @@ const BACK = ['/runs', 'Runs'] as const;
 
 export default function RunPage(): ReactNode {
   const run = useApi('get', '/api/runs/{id}', byId(useParams().id!));
-  return <LoadedPage title="Run" back={BACK} query={run}>{(found) => <RunView run={found} />}</LoadedPage>;
+  return (
+    <LoadedPage title="Run" back={BACK} query={run}>
+      {(found) => <RunView run={found} />}
+    </LoadedPage>
+  );
 }
 
 function RunView({ run }: { run: Schemas['RunDetail'] }): ReactNode {
@@ -108,7 +112,8 @@ function Record({ run }: { run: Run }): ReactNode {
           [run.handed_by ? 'Handed over by' : 'Repeats']: run.parent_run_id && (
             <Link to={`/runs/${run.parent_run_id}`}>{run.handed_by ?? 'An earlier run'}</Link>
           ),
-          'External tools': run.external_tools.length > 0 ? <code>{run.external_tools.join(', ')}</code> : 'None called',
+          'External tools':
+            run.external_tools.length > 0 ? <code>{run.external_tools.join(', ')}</code> : 'None called',
           'Skipped servers': run.skipped_servers.join(', '),
           Skills: run.skills.join(', '),
           Model: [run.provider, run.model].filter(Boolean).join(', '),

@@ -28,7 +28,12 @@ export function RunTable({ agent }: { agent?: string }): ReactNode {
   return (
     <div className="section">
       <div className="row">
-        <select className="fit" aria-label="Status" value={status ?? ''} onChange={({ target }) => change({ status: target.value, cursor: null })}>
+        <select
+          className="fit"
+          aria-label="Status"
+          value={status ?? ''}
+          onChange={({ target }) => change({ status: target.value, cursor: null })}
+        >
           <OptionList options={[['', 'Any status'], ...Object.keys(RUN_TONES)]} />
         </select>
         <SearchBox param="key" label="Filter by entity" />

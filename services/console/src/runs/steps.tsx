@@ -18,7 +18,8 @@ export function Steps({ run: { steps, status } }: { run: Schemas['RunDetail'] })
       <ol className="list" aria-live="polite">
         {steps.map((step, index) => {
           if (step.kind === 'brief') return <Brief key={step.n} step={step} />;
-          if (step.kind === 'prompt' && step.reason !== 'rounds_left') return <li key={step.n} className="muted small">{`Firstlook: ${step.text}`}</li>;
+          if (step.kind === 'prompt' && step.reason !== 'rounds_left')
+            return <li key={step.n} className="muted small">{`Firstlook: ${step.text}`}</li>;
           if (step.kind !== 'reply') return null;
           const title = step.asked === 'round' ? `Round ${rounds.indexOf(step) + 1}` : ASKED[step.asked];
           const later = steps.slice(index + 1);
@@ -28,7 +29,9 @@ export function Steps({ run: { steps, status } }: { run: Schemas['RunDetail'] })
         })}
         {isActive(status) && (
           <li>
-            <Status tone="accent">{status === 'waiting' ? 'Waiting for approval' : status === 'queued' ? 'Queued' : 'Working…'}</Status>
+            <Status tone="accent">
+              {status === 'waiting' ? 'Waiting for approval' : status === 'queued' ? 'Queued' : 'Working…'}
+            </Status>
           </li>
         )}
         {!isActive(status) && steps.length === 0 && <li className="muted">It took no step.</li>}
@@ -121,7 +124,11 @@ function Call({ id, call, answers, active }: CallProps): ReactNode {
   const result = answers.find((step) => step.kind === 'result');
   const decision = answers.find((step) => step.kind === 'decision');
   const asks = !decision && answers.some(({ kind }) => kind === 'approval');
-  const unanswered: [Tone, string] = !active ? ['plain', 'not run'] : asks ? ['warn', 'asks first'] : ['accent', 'running'];
+  const unanswered: [Tone, string] = !active
+    ? ['plain', 'not run']
+    : asks
+      ? ['warn', 'asks first']
+      : ['accent', 'running'];
   const [tone, word] = result ? OUTCOMES[result.outcome] : unanswered;
   return (
     <li className="step inner">

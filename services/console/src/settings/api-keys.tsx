@@ -22,7 +22,14 @@ export function ApiKeys(): ReactNode {
   const create = async (values: Schemas['NewKey']): Promise<void> =>
     setCreated(await bodyOf(api.POST('/api/keys', { body: given(values) })));
   const dialog = (close: () => void): ReactNode => (
-    <FormDialog title="Create an API key" submit="Create" schema={newKeySchema} initial={{ name: '', scopes: ['read'] }} save={create} close={close}>
+    <FormDialog
+      title="Create an API key"
+      submit="Create"
+      schema={newKeySchema}
+      initial={{ name: '', scopes: ['read'] }}
+      save={create}
+      close={close}
+    >
       <KeyFields />
     </FormDialog>
   );
@@ -32,7 +39,11 @@ export function ApiKeys(): ReactNode {
     </DialogButton>
   );
   return (
-    <Section title="API keys" about="For people, senders and MCP clients, so that none needs the admin token." actions={add}>
+    <Section
+      title="API keys"
+      about="For people, senders and MCP clients, so that none needs the admin token."
+      actions={add}
+    >
       {created && (
         <Notice tone="good" title={`Copy the key for ${created.name} now. It is not shown again.`}>
           <Code value={created.secret} copyLabel="Copy the key" />

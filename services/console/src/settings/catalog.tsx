@@ -17,13 +17,19 @@ type Request = Schemas['CatalogRequest'];
 
 const MODES = {
   merge: { label: 'Merge', hint: 'Adds and changes entries, and keeps the rest.' },
-  replace: { label: 'Replace', hint: 'Also deletes the sources, triggers, agents and MCP servers that it does not list.' },
+  replace: {
+    label: 'Replace',
+    hint: 'Also deletes the sources, triggers, agents and MCP servers that it does not list.',
+  },
 };
 const TONES = { add: 'good', change: 'warn', delete: 'bad' } as const;
 
 async function download(): Promise<void> {
   const file = await bodyOf(api.GET('/api/catalog/export', { parseAs: 'blob' }));
-  const link = Object.assign(document.createElement('a'), { href: URL.createObjectURL(file), download: 'catalog.yaml' });
+  const link = Object.assign(document.createElement('a'), {
+    href: URL.createObjectURL(file),
+    download: 'catalog.yaml',
+  });
   link.click();
   URL.revokeObjectURL(link.href);
 }
@@ -38,16 +44,38 @@ export function Catalog(): ReactNode {
   };
   if (!useMay('admin')) return <Notice>Importing and exporting the catalog needs the admin scope.</Notice>;
   return (
-    <Section title="Catalog" about="The whole setup as YAML. An export leaves the secrets out." actions={<ActionButton action={download}>Export</ActionButton>}>
+    <Section
+      title="Catalog"
+      about="The whole setup as YAML. An export leaves the secrets out."
+      actions={<ActionButton action={download}>Export</ActionButton>}
+    >
       <div className="card">
-        <Form<Request> schema={catalogRequestSchema} initial={{ yaml: '', mode: 'merge' }} save={compare} submit="Review changes">
-          <TextField name="yaml" label="Catalog YAML" rows={14} mono hint="Nothing changes until you have seen the difference." />
+        <Form<Request>
+          schema={catalogRequestSchema}
+          initial={{ yaml: '', mode: 'merge' }}
+          save={compare}
+          submit="Review changes"
+        >
+          <TextField
+            name="yaml"
+            label="Catalog YAML"
+            rows={14}
+            mono
+            hint="Nothing changes until you have seen the difference."
+          />
           <FilePicker />
           <RadioField name="mode" legend="How to import it" options={MODES} />
         </Form>
       </div>
       {review && (
-        <FormDialog title="Import these changes?" submit="Import" schema={catalogRequestSchema} initial={review.request} save={apply} close={() => setReview(undefined)}>
+        <FormDialog
+          title="Import these changes?"
+          submit="Import"
+          schema={catalogRequestSchema}
+          initial={review.request}
+          save={apply}
+          close={() => setReview(undefined)}
+        >
           <Diff diff={review.diff} />
         </FormDialog>
       )}
@@ -60,7 +88,12 @@ function FilePicker(): ReactNode {
   return (
     <FieldFrame label="Or read it from a file">
       {(control) => (
-        <input {...control} type="file" accept=".yaml,.yml,.json" onChange={({ target }) => void target.files?.[0]?.text().then((text) => setValue('yaml', text))} />
+        <input
+          {...control}
+          type="file"
+          accept=".yaml,.yml,.json"
+          onChange={({ target }) => void target.files?.[0]?.text().then((text) => setValue('yaml', text))}
+        />
       )}
     </FieldFrame>
   );
@@ -78,10 +111,12 @@ function Diff({ diff: { changes, unchanged, warnings } }: { diff: Schemas['Catal
           <ul className="list">
             {page.map(({ section, name, change, fields }) => (
               <li key={`${section} ${name}`}>
-                <Badge tone={TONES[change]}>{change}</Badge> <span className="muted">{section}</span> <strong>{name}</strong>
+                <Badge tone={TONES[change]}>{change}</Badge> <span className="muted">{section}</span>{' '}
+                <strong>{name}</strong>
                 {fields.map(({ path, before, after }) => (
                   <p key={path} className="mono">
-                    {path}: {before !== undefined && <del>{JSON.stringify(before)}</del>} → <ins>{JSON.stringify(after) ?? 'unset'}</ins>
+                    {path}: {before !== undefined && <del>{JSON.stringify(before)}</del>} →{' '}
+                    <ins>{JSON.stringify(after) ?? 'unset'}</ins>
                   </p>
                 ))}
               </li>

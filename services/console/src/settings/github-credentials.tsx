@@ -19,7 +19,11 @@ export function GithubCredentials(): ReactNode {
     </DialogButton>
   );
   return (
-    <Section title="GitHub credentials" about="Rotate a token here, and every server and source that points at it follows." actions={add}>
+    <Section
+      title="GitHub credentials"
+      about="Rotate a token here, and every server and source that points at it follows."
+      actions={add}
+    >
       <Loaded query={list}>
         {({ credentials }) => (
           <PagedTable
@@ -34,8 +38,13 @@ export function GithubCredentials(): ReactNode {
               Changed: ({ updated_at }) => <Ago at={updated_at} />,
               Actions: (credential) => (
                 <div className="row">
-                  <DialogButton dialog={(close) => <CredentialDialog stored={credential} close={close} />}>Rotate</DialogButton>
-                  <DeleteButton name={credential.name} remove={() => api.DELETE('/api/integrations/github/{name}', byName(credential.name))}>
+                  <DialogButton dialog={(close) => <CredentialDialog stored={credential} close={close} />}>
+                    Rotate
+                  </DialogButton>
+                  <DeleteButton
+                    name={credential.name}
+                    remove={() => api.DELETE('/api/integrations/github/{name}', byName(credential.name))}
+                  >
                     <p>Whatever points at it can no longer sign in.</p>
                   </DeleteButton>
                 </div>
@@ -50,7 +59,9 @@ export function GithubCredentials(): ReactNode {
 
 function CredentialDialog({ stored, close }: { stored?: Schemas['GithubCredential']; close: () => void }): ReactNode {
   const save = (body: Schemas['GithubCredentialInput']): Promise<unknown> =>
-    stored ? api.PUT('/api/integrations/github/{name}', { ...byName(stored.name), body }) : api.POST('/api/integrations/github', { body });
+    stored
+      ? api.PUT('/api/integrations/github/{name}', { ...byName(stored.name), body })
+      : api.POST('/api/integrations/github', { body });
   return (
     <FormDialog
       title={stored ? `Rotate ${stored.name}` : 'Add a GitHub credential'}

@@ -30,11 +30,17 @@ export function McpServers(): ReactNode {
     </DialogButton>
   );
   return (
-    <Section title="MCP servers" about="Their tools let an agent act. An agent uses a server only once you opt it in." actions={add}>
+    <Section
+      title="MCP servers"
+      about="Their tools let an agent act. An agent uses a server only once you opt it in."
+      actions={add}
+    >
       <Loaded query={list}>
         {({ servers }) =>
           servers.length > 0 ? (
-            <Paged items={servers}>{(page) => page.map((server) => <ServerCard key={server.name} server={server} />)}</Paged>
+            <Paged items={servers}>
+              {(page) => page.map((server) => <ServerCard key={server.name} server={server} />)}
+            </Paged>
           ) : (
             <Empty title="No MCP servers">Without one, agents read and conclude, and change nothing.</Empty>
           )
@@ -69,7 +75,11 @@ function ServerCard({ server }: { server: Server }): ReactNode {
         }}
       />
       {useMay('admin') && (
-        <Trial label="Test" run={() => bodyOf(api.POST('/api/mcp-servers/{name}/test', byName(name)))} beside={controls}>
+        <Trial
+          label="Test"
+          run={() => bodyOf(api.POST('/api/mcp-servers/{name}/test', byName(name)))}
+          beside={controls}
+        >
           {(test) => <ToolList server={name} test={test} />}
         </Trial>
       )}
@@ -81,7 +91,9 @@ function ServerDialog({ stored, close }: { stored?: Server; close: () => void })
   const { name = '', url = '', auth_header = 'Authorization', headers, auto_approve } = stored ?? {};
   const save = (values: Schemas['McpServerInput']): Promise<unknown> => {
     const body = { auto_approve: [], ...given(values) };
-    return stored ? api.PUT('/api/mcp-servers/{name}', { ...byName(name), body }) : api.POST('/api/mcp-servers', { body });
+    return stored
+      ? api.PUT('/api/mcp-servers/{name}', { ...byName(name), body })
+      : api.POST('/api/mcp-servers', { body });
   };
   return (
     <FormDialog
@@ -93,7 +105,12 @@ function ServerDialog({ stored, close }: { stored?: Server; close: () => void })
       close={close}
     >
       <TextField name="name" label="Name" readOnly={Boolean(stored)} hint="Its tools are offered as <name>__<tool>." />
-      <TextField name="url" label="URL" placeholder="https://example.com/mcp" hint="Streamable HTTP. Stdio servers are not supported." />
+      <TextField
+        name="url"
+        label="URL"
+        placeholder="https://example.com/mcp"
+        hint="Streamable HTTP. Stdio servers are not supported."
+      />
       <TextField name="auth_header" label="Auth header" />
       <SecretField
         name="auth_value"
@@ -102,9 +119,19 @@ function ServerDialog({ stored, close }: { stored?: Server; close: () => void })
         hint={`Optional, such as "Bearer abc" or ${GITHUB_CREDENTIAL_PREFIX}<name>. Stored as a secret and never shown again.`}
       />
       <Folded title="Advanced: extra headers" names={['headers']} open={Object.keys(headers ?? {}).length > 0}>
-        <TextField name="headers" label="Extra headers" rows={3} mono spelling={PAIRS} placeholder="X-MCP-Readonly: true" hint="One Name: value a line, sent with every request. Not for secrets." />
+        <TextField
+          name="headers"
+          label="Extra headers"
+          rows={3}
+          mono
+          spelling={PAIRS}
+          placeholder="X-MCP-Readonly: true"
+          hint="One Name: value a line, sent with every request. Not for secrets."
+        />
       </Folded>
-      {stored && <TextField name="auto_approve" label="Tools that never ask first" spelling={LIST} hint="Separated by commas." />}
+      {stored && (
+        <TextField name="auto_approve" label="Tools that never ask first" spelling={LIST} hint="Separated by commas." />
+      )}
     </FormDialog>
   );
 }

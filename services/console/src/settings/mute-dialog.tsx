@@ -15,7 +15,13 @@ const SPANS = [
   [RETIRED, 'Retired: until it sends again'],
 ] as const;
 
-export default function MuteDialog({ match = {}, close }: { match?: Record<string, string>; close: () => void }): ReactNode {
+export default function MuteDialog({
+  match = {},
+  close,
+}: {
+  match?: Record<string, string>;
+  close: () => void;
+}): ReactNode {
   return (
     <FormDialog
       title={match.key_value ? `Mute ${match.key_value}` : 'Add a mute'}
@@ -27,7 +33,15 @@ export default function MuteDialog({ match = {}, close }: { match?: Record<strin
     >
       <TextField name="reason" label="Reason" hint="Firings are still recorded, and start no run or page." />
       <SelectField name="until" label="For" options={SPANS} />
-      <TextField name="match" label="Labels to match" rows={2} mono spelling={PAIRS} placeholder="host: db-7" hint="One name: value a line. key_value is the entity, whichever label names it." />
+      <TextField
+        name="match"
+        label="Labels to match"
+        rows={2}
+        mono
+        spelling={PAIRS}
+        placeholder="host: db-7"
+        hint="One name: value a line. key_value is the entity, whichever label names it."
+      />
     </FormDialog>
   );
 }

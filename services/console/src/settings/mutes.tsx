@@ -32,7 +32,9 @@ export function Mutes(): ReactNode {
                 until === RETIRED ? 'It sends again' : `${formatDayAndMinute(until)}${active ? '' : ' (over)'}`,
               Actions: ({ id, active }) => (
                 <div className="row">
-                  <ActionButton action={() => api.DELETE('/api/mutes/{id}', byId(id))}>{active ? 'Unmute' : 'Remove'}</ActionButton>
+                  <ActionButton action={() => api.DELETE('/api/mutes/{id}', byId(id))}>
+                    {active ? 'Unmute' : 'Remove'}
+                  </ActionButton>
                 </div>
               ),
             }}

@@ -51,7 +51,9 @@ export function Projects(): ReactNode {
 
 function contentsOf({ sources, triggers, objects }: Project): string {
   const agents = objects.filter(({ kind }) => kind === 'agent');
-  return [plural(sources.length, 'source'), plural(triggers.length, 'trigger'), plural(agents.length, 'agent')].join(', ');
+  return [plural(sources.length, 'source'), plural(triggers.length, 'trigger'), plural(agents.length, 'agent')].join(
+    ', ',
+  );
 }
 
 function ProjectDialog({ stored, close }: { stored?: Project; close: () => void }): ReactNode {
@@ -61,7 +63,9 @@ function ProjectDialog({ stored, close }: { stored?: Project; close: () => void 
       submit="Save"
       schema={newProjectSchema}
       initial={{ name: stored?.name ?? '', goal: stored?.goal ?? '' }}
-      save={(body) => (stored ? api.PUT('/api/projects/{id}', { ...byId(stored.id), body }) : api.POST('/api/projects', { body }))}
+      save={(body) =>
+        stored ? api.PUT('/api/projects/{id}', { ...byId(stored.id), body }) : api.POST('/api/projects', { body })
+      }
       close={close}
     >
       <TextField name="name" label="Name" readOnly={Boolean(stored)} />

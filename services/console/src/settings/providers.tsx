@@ -38,7 +38,9 @@ export function Providers(): ReactNode {
           providers.length > 0 ? (
             providers.map((provider) => <ProviderCard key={provider.id} provider={provider} />)
           ) : (
-            <Empty title="No model provider">Until there is one, only agents that write findings by rules can run.</Empty>
+            <Empty title="No model provider">
+              Until there is one, only agents that write findings by rules can run.
+            </Empty>
           )
         }
       </Loaded>
@@ -72,10 +74,15 @@ function ProviderCard({ provider }: { provider: Provider }): ReactNode {
         }}
       />
       {useMay('admin') && (
-        <Trial label="Test" run={() => bodyOf(api.POST('/api/settings/providers/{id}/test', byId(id)))} beside={controls}>
+        <Trial
+          label="Test"
+          run={() => bodyOf(api.POST('/api/settings/providers/{id}/test', byId(id)))}
+          beside={controls}
+        >
           {({ ok, model, calls_tools, error }) => (
             <Notice tone={!ok ? 'bad' : calls_tools ? 'good' : 'warn'}>
-              {error ?? `${model} answers, and ${calls_tools ? 'calls tools' : 'did not call a tool, which agents need'}.`}
+              {error ??
+                `${model} answers, and ${calls_tools ? 'calls tools' : 'did not call a tool, which agents need'}.`}
             </Notice>
           )}
         </Trial>
@@ -101,7 +108,12 @@ function ProviderDialog({ stored, close }: { stored?: Provider; close: () => voi
       <TextField name="id" label="Name" readOnly={Boolean(stored)} placeholder="anthropic" />
       <SelectField name="api" label="Kind" options={APIS} />
       <TextField name="base_url" label="Base URL" hint="Blank: the vendor's own." />
-      <TextField name="api_key" label="API key" type="password" hint={stored?.key_configured && 'Blank keeps the stored key, unless the base URL changes.'} />
+      <TextField
+        name="api_key"
+        label="API key"
+        type="password"
+        hint={stored?.key_configured && 'Blank keeps the stored key, unless the base URL changes.'}
+      />
       <div className="fields">
         <TextField name="model" label="Model" hint="For agents that name none." />
         <TextField name="context_tokens" label="Context in tokens" spelling={NUMBER} hint="For a small local model." />

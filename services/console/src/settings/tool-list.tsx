@@ -7,7 +7,12 @@ import { PagedTable } from '../ui/table.js';
 const EFFECTS = { reads: 'Reads', writes: 'Writes', destroys: 'May destroy' };
 
 export function ToolList({ server, test }: { server: string; test: Schemas['McpServerTest'] }): ReactNode {
-  if (!test.ok) return <Notice tone="bad" title={`${server} did not answer`}>{test.error}</Notice>;
+  if (!test.ok)
+    return (
+      <Notice tone="bad" title={`${server} did not answer`}>
+        {test.error}
+      </Notice>
+    );
   return (
     <PagedTable
       label={`Tools of ${server}`}

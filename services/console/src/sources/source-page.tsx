@@ -41,7 +41,9 @@ export default function SourcePage(): ReactNode {
 }
 
 function Details({ source: { name, connector, config, health, project_names } }: { source: Source }): ReactNode {
-  const triggers = useApi('get', '/api/triggers').data?.flatMap((each) => (each.sources.includes(name) ? each.name : []));
+  const triggers = useApi('get', '/api/triggers').data?.flatMap((each) =>
+    each.sources.includes(name) ? each.name : [],
+  );
   return (
     <div className="card row apart">
       <Facts
@@ -73,7 +75,9 @@ function Controls({ source: { name, paused } }: { source: Source }): ReactNode {
       <LinkButton to={`/sources/${name}/edit`} look="primary">
         Edit
       </LinkButton>
-      <ActionButton action={() => api.POST(paused ? '/api/sources/{name}/resume' : '/api/sources/{name}/pause', byName(name))}>
+      <ActionButton
+        action={() => api.POST(paused ? '/api/sources/{name}/resume' : '/api/sources/{name}/pause', byName(name))}
+      >
         {paused ? 'Resume' : 'Pause'}
       </ActionButton>
       <DeleteButton name={name} remove={remove}>

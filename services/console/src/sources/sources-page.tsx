@@ -27,7 +27,9 @@ export default function SourcesPage(): ReactNode {
             label="Sources"
             rows={all.filter(({ project_names }) => !project || project_names.includes(project))}
             rowKey={({ name }) => name}
-            empty={<Empty title="No sources yet">Add one, and paste the snippet that it gives you into the sender.</Empty>}
+            empty={
+              <Empty title="No sources yet">Add one, and paste the snippet that it gives you into the sender.</Empty>
+            }
             columns={{
               Source: ({ name }) => <EntryLinks of="sources" names={[name]} />,
               Connector: ({ connector }) => connector,

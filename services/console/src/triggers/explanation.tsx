@@ -12,7 +12,13 @@ import { Table } from '../ui/table.js';
 import { Ago } from '../ui/time.js';
 import { Standing } from './standing.js';
 
-export function SeriesName({ of, at }: { of: { key: string; series: Record<string, string> }; at?: string }): ReactNode {
+export function SeriesName({
+  of,
+  at,
+}: {
+  of: { key: string; series: Record<string, string> };
+  at?: string;
+}): ReactNode {
   return (
     <>
       <EntityLink name={of.key} at={at} /> <span className="mono muted">{formatLabels(of.series)}</span>

@@ -18,11 +18,17 @@ const WINDOWS = ['1h', '6h', '24h', '3d', '7d'].map((window) => [window, `Last $
 export function Preview({ trigger }: { trigger: () => Schemas['PreviewRequest']['trigger'] }): ReactNode {
   const [window, setWindow] = useState('24h');
   const range = (
-    <select className="fit" aria-label="History to try it on" value={window} onChange={({ target }) => setWindow(target.value)}>
+    <select
+      className="fit"
+      aria-label="History to try it on"
+      value={window}
+      onChange={({ target }) => setWindow(target.value)}
+    >
       <OptionList options={WINDOWS} />
     </select>
   );
-  const run = (): Promise<Schemas['Preview']> => bodyOf(api.POST('/api/triggers/preview', { body: { trigger: trigger(), window } }));
+  const run = (): Promise<Schemas['Preview']> =>
+    bodyOf(api.POST('/api/triggers/preview', { body: { trigger: trigger(), window } }));
   return (
     <Section title="Preview" className="card" about="When it would have fired over stored history. Nobody is woken.">
       <Trial label="Preview" run={run} beside={range}>

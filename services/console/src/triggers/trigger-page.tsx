@@ -43,7 +43,9 @@ function Details({ trigger }: { trigger: Trigger }): ReactNode {
         look="strip"
         facts={{
           'Fires when': conditionInWords(trigger),
-          'Only events with': trigger.filters.map(({ field, op, value }) => `${field} ${op} ${String(value)}`).join(' and '),
+          'Only events with': trigger.filters
+            .map(({ field, op, value }) => `${field} ${op} ${String(value)}`)
+            .join(' and '),
           Sources: <EntryLinks of="sources" names={trigger.sources} />,
           Cooldown: trigger.cooldown,
           Wakes: woken.length > 0 ? <EntryLinks of="agents" names={woken} /> : 'No agent',
@@ -65,7 +67,9 @@ function Controls({ trigger: { name, paused } }: { trigger: Trigger }): ReactNod
       <LinkButton to={`/triggers/${name}/edit`} look="primary">
         Edit
       </LinkButton>
-      <ActionButton action={() => api.POST(paused ? '/api/triggers/{name}/resume' : '/api/triggers/{name}/pause', byName(name))}>
+      <ActionButton
+        action={() => api.POST(paused ? '/api/triggers/{name}/resume' : '/api/triggers/{name}/pause', byName(name))}
+      >
         {paused ? 'Resume' : 'Pause'}
       </ActionButton>
       <DeleteButton name={name} remove={remove}>

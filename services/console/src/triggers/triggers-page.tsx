@@ -29,7 +29,9 @@ export default function TriggersPage(): ReactNode {
             label="Triggers"
             rows={all.filter(({ project_name }) => !project || project_name === project)}
             rowKey={({ name }) => name}
-            empty={<Empty title="No triggers yet">A trigger watches sources, and fires for each entity on its own.</Empty>}
+            empty={
+              <Empty title="No triggers yet">A trigger watches sources, and fires for each entity on its own.</Empty>
+            }
             columns={{
               Trigger: (trigger) => (
                 <>
@@ -38,7 +40,8 @@ export default function TriggersPage(): ReactNode {
                 </>
               ),
               Now: ({ name }) => <Reason name={name} />,
-              'Last fired': ({ name }) => health && <Ago at={health.find(({ trigger }) => trigger === name)?.last_fired_at ?? null} />,
+              'Last fired': ({ name }) =>
+                health && <Ago at={health.find(({ trigger }) => trigger === name)?.last_fired_at ?? null} />,
             }}
           />
         )}
@@ -52,10 +55,7 @@ function Reason({ name }: { name: string }): ReactNode {
   return (
     <>
       {data && <Standing state={data.state} />}
-      <p className="muted small clamp">
-        
-        {data?.reason ?? error?.detail ?? 'Loading…'}
-      </p>
+      <p className="muted small clamp">{data?.reason ?? error?.detail ?? 'Loading…'}</p>
     </>
   );
 }

@@ -18,7 +18,13 @@ export function Code({ value, copyLabel }: { value: unknown; copyLabel?: string 
     <div className="code">
       <pre tabIndex={0}>{text}</pre>
       {copyLabel && (
-        <button type="button" className="button icon" aria-label={copyLabel} title={copyLabel} onClick={() => void copy(text)}>
+        <button
+          type="button"
+          className="button icon"
+          aria-label={copyLabel}
+          title={copyLabel}
+          onClick={() => void copy(text)}
+        >
           <Copy />
         </button>
       )}

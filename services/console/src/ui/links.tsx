@@ -4,7 +4,15 @@ import { useSeesAll } from '../app/caller.js';
 import { queryOf, useAddress } from '../lib/address.js';
 
 /** Plain text for a project key, which cannot open the page. */
-export function WideLink({ to, className, children }: { to: string; className?: string; children: ReactNode }): ReactNode {
+export function WideLink({
+  to,
+  className,
+  children,
+}: {
+  to: string;
+  className?: string;
+  children: ReactNode;
+}): ReactNode {
   if (!useSeesAll()) return <span className={className}>{children}</span>;
   return (
     <Link to={to} className={className}>
@@ -41,7 +49,15 @@ export function EntryLinks({ of, names }: { of: 'agents' | 'triggers' | 'sources
 }
 
 /** Opens the stored event over the page. */
-export function EventLink({ id, className, children }: { id: number; className?: string; children?: ReactNode }): ReactNode {
+export function EventLink({
+  id,
+  className,
+  children,
+}: {
+  id: number;
+  className?: string;
+  children?: ReactNode;
+}): ReactNode {
   return (
     <Link className={className} to={useAddress().linkTo({ event: String(id) })} preventScrollReset>
       {children ?? `#${id}`}

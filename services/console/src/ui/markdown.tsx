@@ -7,8 +7,16 @@ const Heading = ({ children }: { children?: ReactNode }): ReactNode => <p classN
 
 const COMPONENTS: Components = {
   ...Object.fromEntries(['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((tag) => [tag, Heading])),
-  p: ({ children }) => <p><Citations>{children}</Citations></p>,
-  li: ({ children }) => <li><Citations>{children}</Citations></li>,
+  p: ({ children }) => (
+    <p>
+      <Citations>{children}</Citations>
+    </p>
+  ),
+  li: ({ children }) => (
+    <li>
+      <Citations>{children}</Citations>
+    </li>
+  ),
   img: ({ alt }) => <span className="muted">{`[image not loaded${alt ? `: ${alt}` : ''}]`}</span>,
   input: ({ checked }) => (checked ? '☑' : '☐'),
   // A log line can dictate a link to the model, so the reader sees where it leads.

@@ -22,21 +22,48 @@ export function Advanced({ stored }: { stored?: Agent }): ReactNode {
       <div className="card">
         <Folded title="Advanced" names={names}>
           <div className="fields">
-            <TextField name="max_rounds" label="Max rounds" type="number" spelling={NUMBER} hint={`From 1 to ${MAX_ROUNDS}. Blank: ${maxRoundsOf({ mcp_servers })}.`} />
-            <TextField name="daily_cap" label="Daily cap" type="number" spelling={NUMBER} hint="Runs in any 24 hours. Blank: the instance's cap." />
+            <TextField
+              name="max_rounds"
+              label="Max rounds"
+              type="number"
+              spelling={NUMBER}
+              hint={`From 1 to ${MAX_ROUNDS}. Blank: ${maxRoundsOf({ mcp_servers })}.`}
+            />
+            <TextField
+              name="daily_cap"
+              label="Daily cap"
+              type="number"
+              spelling={NUMBER}
+              hint="Runs in any 24 hours. Blank: the instance's cap."
+            />
           </div>
           <div className="fields">
-            <TextField name="budget_usd" label="Budget in US dollars" spelling={NUMBER} hint="No run starts once it is spent." />
+            <TextField
+              name="budget_usd"
+              label="Budget in US dollars"
+              spelling={NUMBER}
+              hint="No run starts once it is spent."
+            />
             <SelectField name="budget_period" label="Budget period" options={PERIODS} />
           </div>
-          <TextField name="repeat_after" label="Repeat after" placeholder="1h" hint="Until then, a firing that shows nothing new costs no run. 0s turns that off." />
+          <TextField
+            name="repeat_after"
+            label="Repeat after"
+            placeholder="1h"
+            hint="Until then, a firing that shows nothing new costs no run. 0s turns that off."
+          />
           <Storms />
         </Folded>
       </div>
       <div className="card">
         <Folded title="Where findings go" names={destinations}>
           <div className="fields">
-            <TextField name="slack_channel" label="Slack channel id" placeholder="C0123ABCD" hint="Posts with the instance's bot token." />
+            <TextField
+              name="slack_channel"
+              label="Slack channel id"
+              placeholder="C0123ABCD"
+              hint="Posts with the instance's bot token."
+            />
             <SecretField name="slack_webhook" label="Slack incoming webhook" stored={stored?.slack_configured} />
           </div>
           <div className="fields">

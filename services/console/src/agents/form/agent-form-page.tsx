@@ -46,7 +46,12 @@ export default function AgentFormPage(): ReactNode {
           const initial = stored ? valuesOf(stored) : { ...blank, provider: default_provider ? '' : RULES_PROVIDER };
           return (
             <Form schema={formSchema} initial={initial} save={save} submit="Save" cancel={back}>
-              <Job isNew={!stored} presets={presets} providers={providers.map(({ id }) => id)} fallback={default_provider} />
+              <Job
+                isNew={!stored}
+                presets={presets}
+                providers={providers.map(({ id }) => id)}
+                fallback={default_provider}
+              />
               <HowItEnds others={agents.map((agent) => agent.name).filter((other) => other !== name)} />
               <ExternalTools />
               <Advanced stored={stored} />
@@ -73,18 +78,31 @@ function Job({ isNew, presets, providers, fallback }: JobProps): ReactNode {
     <Section title="The job" className="card">
       <div className="fields">
         <TextField name="name" label="Name" readOnly={!isNew} placeholder="disk-first-look" />
-        <SelectField name="trigger" label="Trigger" options={[['', 'None: a handoff or a person starts it'], ...triggers]} />
+        <SelectField
+          name="trigger"
+          label="Trigger"
+          options={[['', 'None: a handoff or a person starts it'], ...triggers]}
+        />
         <ProjectField />
       </div>
       {trigger && <CheckField name="enabled" label="Enabled" hint="Each firing of the trigger wakes it." />}
       <Presets presets={presets} />
-      <TextField name="prompt" label="Prompt" rows={7} hint="Describe only the job. Firstlook adds the evidence and the instructions for its tools." />
+      <TextField
+        name="prompt"
+        label="Prompt"
+        rows={7}
+        hint="Describe only the job. Firstlook adds the evidence and the instructions for its tools."
+      />
       <div className="fields">
         <SelectField
           name="provider"
           label="Provider"
           hint={byRules && 'It writes the finding from the evidence alone, and asks no model.'}
-          options={[['', `Default (${fallback ?? 'none is set'})`], ...providers, [RULES_PROVIDER, 'Rules, with no model']]}
+          options={[
+            ['', `Default (${fallback ?? 'none is set'})`],
+            ...providers,
+            [RULES_PROVIDER, 'Rules, with no model'],
+          ]}
         />
         {!byRules && <TextField name="model" label="Model" placeholder="The provider's default" />}
       </div>
@@ -105,7 +123,11 @@ function Presets({ presets }: Pick<JobProps, 'presets'>): ReactNode {
   return (
     <FieldFrame label="Preset" hint="Fills in the prompt and how it ends.">
       {(control) => (
-        <select {...control} value={presets.find((each) => each.prompt === prompt)?.id ?? ''} onChange={({ target }) => apply(target.value)}>
+        <select
+          {...control}
+          value={presets.find((each) => each.prompt === prompt)?.id ?? ''}
+          onChange={({ target }) => apply(target.value)}
+        >
           <OptionList options={[['', 'Your own words'], ...presets.map(({ id, label }) => [id, label] as const)]} />
         </select>
       )}

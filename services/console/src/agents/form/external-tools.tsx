@@ -26,7 +26,12 @@ export function ExternalTools(): ReactNode {
   );
   return (
     <Section title="External tools" className="card">
-      <TagsField name="mcp_servers" label="MCP servers it may use" hint={hint} options={servers.map(({ name }) => name)} />
+      <TagsField
+        name="mcp_servers"
+        label="MCP servers it may use"
+        hint={hint}
+        options={servers.map(({ name }) => name)}
+      />
       {chosen.length > 0 && <RadioField name="approval" legend="Before it acts" options={APPROVALS} />}
       {chosen.map((server) => (
         <ServerTools key={server.name} server={server} />
@@ -36,7 +41,9 @@ export function ExternalTools(): ReactNode {
 }
 
 function ServerTools({ server }: { server: Schemas['McpServer'] }): ReactNode {
-  const [approval, allowed] = useWatch<AgentValues, ['approval', 'allowed_tools']>({ name: ['approval', 'allowed_tools'] });
+  const [approval, allowed] = useWatch<AgentValues, ['approval', 'allowed_tools']>({
+    name: ['approval', 'allowed_tools'],
+  });
   const only = new Map(Object.entries(allowed ?? {})).get(server.name);
   const test = useApi('post', '/api/mcp-servers/{name}/test', byName(server.name), COSTLY);
   return (

@@ -41,10 +41,20 @@ export function ConditionFields({ numbers }: { numbers: string[] }): ReactNode {
         <KindFields kind={kind} numbers={numbers} />
       </div>
       {(kind === 'absent_for' || kind === 'cron') && (
-        <TextField name="condition.expect" label="Expected entities" spelling={LIST} hint="Timed from now, so that a job that never ran fires too." />
+        <TextField
+          name="condition.expect"
+          label="Expected entities"
+          spelling={LIST}
+          hint="Timed from now, so that a job that never ran fires too."
+        />
       )}
       {kind !== 'every' && (
-        <TextField name="condition.per" label="Separately for each" spelling={LIST} hint="Labels that keep an entity's series apart, such as mountpoint." />
+        <TextField
+          name="condition.per"
+          label="Separately for each"
+          spelling={LIST}
+          hint="Labels that keep an entity's series apart, such as mountpoint."
+        />
       )}
     </>
   );
@@ -57,7 +67,9 @@ function KindFields({ kind, numbers }: { kind: Kind; numbers: string[] }): React
       return (
         <>
           <SelectField name="condition.aggregate" label="Aggregate" options={AGGREGATES} />
-          {(field || (aggregate !== 'count' && aggregate !== 'rate')) && <TextField name="condition.field" label="Number" suggestions={numbers} />}
+          {(field || (aggregate !== 'count' && aggregate !== 'rate')) && (
+            <TextField name="condition.field" label="Number" suggestions={numbers} />
+          )}
           <TextField name="condition.predicate" label="Comparison" placeholder="> 500" />
           <TextField name="condition.window" label="Window" />
           <TextField name="condition.for" label="Holding for" placeholder="0s" />

@@ -30,13 +30,19 @@ function Filter({ row, labels }: { row: string; labels: string[] }): ReactNode {
   const { getValues, setValue } = useFormContext();
   useEffect(() => {
     const value: unknown = getValues(`${row}.value`);
-    if (isList !== Array.isArray(value)) setValue(`${row}.value`, isList ? LIST.read(String(value)) : LIST.write(value));
+    if (isList !== Array.isArray(value))
+      setValue(`${row}.value`, isList ? LIST.read(String(value)) : LIST.write(value));
   }, [isList, row, getValues, setValue]);
   return (
     <>
       <TextField name={`${row}.field`} label="Label" suggestions={[...new Set([...labels, 'event_type', 'text'])]} />
       <SelectField name={`${row}.op`} label="Test" options={Object.entries(OPS)} />
-      <TextField name={`${row}.value`} label="Value" spelling={isList ? LIST : undefined} hint={isList && 'Separated by commas.'} />
+      <TextField
+        name={`${row}.value`}
+        label="Value"
+        spelling={isList ? LIST : undefined}
+        hint={isList && 'Separated by commas.'}
+      />
     </>
   );
 }
@@ -45,7 +51,11 @@ const TARGETS = { Slack: { to: 'slack' }, PagerDuty: { to: 'pagerduty' }, webhoo
 
 export function Notify(): ReactNode {
   return (
-    <Section title="Who is told at once" className="card" about="The firing goes out whatever the model does. The finding and the recovery follow it.">
+    <Section
+      title="Who is told at once"
+      className="card"
+      about="The firing goes out whatever the model does. The finding and the recovery follow it."
+    >
       <Rows name="notify" noun="target" blanks={TARGETS}>
         {(row) => <Target row={row} />}
       </Rows>
