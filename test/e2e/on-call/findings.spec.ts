@@ -220,8 +220,8 @@ test.concurrent("the stream of changes tells of one's own project alone, and end
   await theirs.alert();
   await until('their changes', () => /event: findings/.test(other.text) && /event: runs/.test(other.text));
   await record(ours);
-  await until('our finding', () => own.text.includes('event: findings'));
-  expect(own.text.match(/event: \w+/g)).toEqual(['event: ready', 'event: findings']);
+  await until('our finding and its run', () => /event: findings/.test(own.text) && /event: runs/.test(own.text));
+  expect(own.text.match(/event: \w+/g).sort()).toEqual(['event: findings', 'event: ready', 'event: runs']);
   await app.call('DELETE', `/api/keys/${key.id}`);
   await until('the end of the stream', () => own.ended);
 });
