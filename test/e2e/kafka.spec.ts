@@ -173,6 +173,28 @@ describeWith([KAFKA, 'openssl'], 'Q2: on a Kafka 4 broker', () => {
     expect(await numbersOf('anew', 7)).toEqual(range(7));
   });
 
+  test('so is one that has grown past the stored offset meanwhile, and one that merely grew is not', async () => {
+    const whileAway = async (change) => {
+      await app.post('/api/sources/regrown/pause');
+      await until(
+        'an empty group',
+        async () => (await admin.describeGroups(['regrown'])).groups[0].members.length === 0,
+      );
+      await change();
+      await app.post('/api/sources/regrown/resume');
+    };
+    const admin = new kafkajs.Kafka({ brokers: [broker.address], logLevel: 0 }).admin();
+    await admin.connect();
+    await filled('regrown', numbered(3));
+    await follow('regrown', { group: 'regrown' });
+    await stored('regrown', 3);
+    await whileAway(() => broker.deleteTopic('regrown').then(() => filled('regrown', numbered(6, 3))));
+    await stored('regrown', 9);
+    await whileAway(() => broker.produce('regrown', numbered(1, 9)));
+    expect(await numbersOf('regrown', 10)).toEqual(range(10));
+    await admin.disconnect();
+  });
+
   test('Q3: through a killed process, a killed broker and a new group, each record is stored once', async () => {
     await filled('once', numbered(30_000), 3);
     await follow('once', { group: 'first' });

@@ -102,6 +102,7 @@ export const eventsMigration = sqlMigration(
     topic text not null,
     partition integer not null,
     next_offset bigint not null,
+    newest_stamp bigint,
     primary key (source, cluster, topic, partition)
   );
 

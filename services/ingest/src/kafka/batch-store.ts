@@ -10,6 +10,8 @@ type Letter = Omit<DeadLetter, 'seq' | 'created_at'>;
 interface Part {
   first: number;
   next: number;
+  /** The highest of their timestamps. */
+  newest: number;
   drafts: Draft[];
   letters: Letter[];
 }
@@ -53,8 +55,9 @@ export class BatchStore {
   private *partsOf(source: Source, batch: KafkaBatch): Generator<Part> {
     let part: Part | undefined;
     for (const record of batch.records) {
-      part ??= { first: record.offset, next: 0, drafts: [], letters: [] };
+      part ??= { first: record.offset, next: 0, newest: 0, drafts: [], letters: [] };
       part.next = record.offset + 1;
+      part.newest = Math.max(part.newest, record.timestamp);
       try {
         for (const draft of this.read(record, batch)) part.drafts.push(draft);
       } catch (error) {
@@ -68,12 +71,13 @@ export class BatchStore {
   }
 
   private async commit(source: Source, batch: KafkaBatch, part: Part): Promise<void> {
-    const { first, next, drafts, letters } = part;
+    const { first, next, newest, drafts, letters } = part;
     const alsoCommit = async (tx: Transaction): Promise<void> => {
       const stored = await this.offsets.advance(
         tx,
         { topic: batch.topic, partition: batch.partition, offset: first },
         next,
+        newest,
       );
       if (stored !== undefined) throw new AlreadyStored(stored);
       if (letters.length > 0) await tx.manager.insert(DeadLetter, structuredClone(letters));

@@ -46,6 +46,7 @@ export class KafkaReader {
     const offsets = new KafkaOffsets(source.name, await client.clusterId());
     const progress = new Progress(this.database, client, offsets, { ...config, group, savedAt: source.updated_at });
     const batches = new BatchStore(this.intake, offsets, await recordReader(config));
+    await progress.rewindReplaced();
     const from = await progress.positions();
     let refusal: string | undefined;
 

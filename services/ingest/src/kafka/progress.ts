@@ -16,6 +16,23 @@ export class Progress {
     private readonly config: KafkaConfig & { group: string; savedAt: Date },
   ) {}
 
+  /** Before reading starts: a topic that was made anew may have grown past the stored offsets, so they prove nothing. */
+  async rewindReplaced(): Promise<void> {
+    const all = await this.offsets.all(this.sql);
+    for (const topic of this.config.topics) {
+      const own = all.filter((position) => position.topic === topic);
+      const newest = Math.max(0, ...own.map((position) => position.newest ?? 0));
+      if (newest === 0) continue;
+      const stored = byName(own);
+      const passed = (await this.client.ends(topic)).filter((ends) => ends.low < (stored.get(nameOf(ends)) ?? 0));
+      const later = byName(await this.client.positionsAt(topic, new Date(newest + 1)));
+      // Records that count as stored cannot be newer than all that was.
+      if (!passed.every((ends) => later.get(nameOf(ends)) === ends.low)) continue;
+      for (const ends of passed)
+        await this.offsets.begin(this.sql, { ...ends, offset: ends.low }, stored.get(nameOf(ends)));
+    }
+  }
+
   /** Where each partition goes on from. A new one gets its start, and one that was made anew starts again. */
   async positions(): Promise<(Position & PartitionEnds)[]> {
     // Read first: no offset that was stored by now can be past the ends that are read next.
