@@ -36,7 +36,8 @@ export default tseslint.config(
         'error',
         {
           depConstraints,
-          allow: ['#test/*'],
+          // Jest's global set-up runs untransformed, so it borrows the built CLI's PostgreSQL.
+          allow: ['#test/*', '../../dist/**'],
           // Specs borrow helpers from test/support, which in turn uses the libs.
           ignoredCircularDependencies: [['system-tests', '*']],
           checkDynamicDependenciesExceptions: ['#libs/*', '#services/*'],

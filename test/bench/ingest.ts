@@ -2,27 +2,27 @@ import { withTares } from '../peer/tares.js';
 import { secondsAgo } from '../support/wait.js';
 import { elapsedMs, flood } from './load.js';
 import { perSecond, report } from './report.js';
-import { caughtUp, withFirstlook, withFloor } from './targets.js';
+import { judged, withFirstlook, withFloor } from './targets.js';
 import { bodies, logCatalog, logLine, manyTriggers, random, times } from './workload.js';
 
 const PATH = '/ingest/logs';
 export const BATCH = { size: 500, connections: 8 };
+const WARM_UP_SECONDS = 2;
 const SINGLE = { size: 1, connections: 32 };
 
-/** Events a second, counting the time that triggers and pattern counts then need to catch up. */
+/** Events a second, counting the time that the triggers then need to catch up. */
 export function sustainedRate(catalog, path, requests, options) {
   return withFirstlook({}, async (app) => {
     await app.apply(catalog);
-    await flood(app, path, requests, { ...options, seconds: 1 });
-    await caughtUp(app);
+    await flood(app, path, requests, { ...options, seconds: WARM_UP_SECONDS });
     const { acknowledged, rate } = await flood(app, path, requests, options);
-    return acknowledged / (acknowledged / rate + (await elapsedMs(() => caughtUp(app))) / 1000);
+    return acknowledged / (acknowledged / rate + (await elapsedMs(() => judged(app))) / 1000);
   });
 }
 
 const floorRate = (requests, options) =>
   withFloor(async (floor) => {
-    await flood(floor, PATH, requests, { ...options, seconds: 1 });
+    await flood(floor, PATH, requests, { ...options, seconds: WARM_UP_SECONDS });
     return (await flood(floor, PATH, requests, options)).rate;
   });
 

@@ -88,6 +88,8 @@ export function lists({ scale }) {
          )) as copy`,
         [size],
       );
+      // As autovacuum would have, had the rows come one by one.
+      await app.sql(`analyze ${table}`);
       const queries = [{}, { agent: 'sre' }, { key: 'svc-7' }, { project: 'Default' }, { cursor: size / 2 }];
       const ms = await p99(200, (index) => app.list(table, queries[index % queries.length]));
       report(`The list of ${table} at ${size}, p99`, ms, 'ms', { atMost: 50 });

@@ -35,11 +35,14 @@ export async function withFloor(work) {
 /** So that one measurement does not pay for the writes of the one before. */
 const checkpoint = () => queryOnce(process.env.TEST_DATABASE_URL, 'checkpoint');
 
-/** Waits until the triggers and the pattern counts have taken in every commit. */
-export function caughtUp(app) {
-  const sql = 'select not exists (select from outbox) and not exists (select from rollup_backlog) as done';
-  return until('an empty backlog', async () => (await app.sql(sql))[0].done, 900);
-}
+const emptied = (app, table) =>
+  until(`an empty ${table}`, async () => (await app.sql(`select from ${table} limit 1`)).length === 0, 900);
+
+/** Waits until the triggers have taken in every commit. */
+export const judged = (app) => emptied(app, 'outbox');
+
+/** Also waits for the pattern counts, which advance every five seconds. */
+export const caughtUp = (app) => Promise.all([judged(app), emptied(app, 'rollup_backlog')]);
 
 export function residentMb(app) {
   return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(app.child.process.pid)])) / 1024;

@@ -4,7 +4,7 @@ import { until } from '../support/wait.js';
 import { BATCH, sustainedRate } from './ingest.js';
 import { elapsedMs } from './load.js';
 import { perSecond, report } from './report.js';
-import { caughtUp, withFirstlook } from './targets.js';
+import { judged, withFirstlook } from './targets.js';
 import { bodies, LABELS, logCatalog, logLine, random, times, twoTriggers } from './workload.js';
 
 /** As a collector batches them: several services a request, each with a run of lines. */
@@ -51,7 +51,7 @@ async function kafkaRate(records) {
       const first = await until('the first records', stored);
       const ms = await elapsedMs(async () => {
         await until('the last record', async () => (await stored()) >= records, 900);
-        await caughtUp(app);
+        await judged(app);
       });
       return (records - first) / (ms / 1000);
     });

@@ -31,11 +31,9 @@ async function expectEverythingBack(api) {
   await api.ingest('logs', [{ service: 'checkout', message: 'and again' }]);
   const body = '{"message": "v2 is out"}';
   const signedWith = (secret) =>
-    api
-      .as(null)
-      .send('POST', '/ingest/deploys', body, {
-        'x-signature': createHmac('sha256', secret).update(body).digest('hex'),
-      });
+    api.as(null).send('POST', '/ingest/deploys', body, {
+      'x-signature': createHmac('sha256', secret).update(body).digest('hex'),
+    });
   expect([(await signedWith(SECRET)).status, (await signedWith('another')).status]).toEqual([202, 401]);
 }
 

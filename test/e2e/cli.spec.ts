@@ -25,7 +25,10 @@ sources:
 test('help has examples, and a wrong command line exits with 2', async () => {
   expect((await firstlook(['--version'])).stdout).toBe(`${(await app.get('/health')).version}\n`);
   for (const command of [[], ['up'], ['run'], ['catalog', 'apply']]) {
-    expect(await firstlook([...command, '--help'])).toMatchObject({ code: 0, stdout: expect.stringContaining('Examples:') });
+    expect(await firstlook([...command, '--help'])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('Examples:'),
+    });
   }
   for (const wrong of [['findngs'], ['up', '--port', 'eighty'], ['serve', 'all'], ['run', 'triage']]) {
     expect(await firstlook(wrong)).toMatchObject({ code: 2, stdout: '' });
@@ -35,20 +38,30 @@ test('help has examples, and a wrong command line exits with 2', async () => {
 describe('finding the instance', () => {
   test('by its folder, or by --url and --token', async () => {
     expect(await json('status')).toMatchObject({ running: true, url: app.url, status: 'ok' });
-    expect(await firstlook(['catalog', 'export', '--url', `${app.url}/`, '--token', app.token])).toMatchObject({ code: 0 });
-    expect(await cli(['catalog', 'export', '--token', 'wrong'])).toMatchObject({ code: 1, stderr: expect.stringContaining('needs a valid token') });
+    expect(await firstlook(['catalog', 'export', '--url', `${app.url}/`, '--token', app.token])).toMatchObject({
+      code: 0,
+    });
+    expect(await cli(['catalog', 'export', '--token', 'wrong'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('needs a valid token'),
+    });
   });
 
   test('with none running, status and the other commands exit with 1', async () => {
     const status = await firstlook(['status', '--json']);
     expect([status.code, JSON.parse(status.stdout).running]).toEqual([1, false]);
-    expect(await firstlook(['findings'])).toMatchObject({ code: 1, stderr: expect.stringMatching(/^No Firstlook is running/) });
+    expect(await firstlook(['findings'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^No Firstlook is running/),
+    });
     expect(await firstlook(['doctor'])).toMatchObject({ code: 1, stdout: expect.stringContaining('Fix: ') });
   });
 
   test("the folder's token is not sent to another address", async () => {
     const sent = [];
-    const other = createServer((request, response) => (sent.push(request.headers.authorization), response.end('<html>')));
+    const other = createServer(
+      (request, response) => (sent.push(request.headers.authorization), response.end('<html>')),
+    );
     await once(other.listen(0, '127.0.0.1'), 'listening');
     const { stderr } = await cli(['findings', '--url', `127.0.0.1:${(other.address() as any).port}`]);
     other.close();
@@ -62,7 +75,10 @@ describe('catalog', () => {
 
   test('diff, apply and export agree, also on a file saved on Windows', async () => {
     writeFileSync(file, `\uFEFF${CATALOG.replaceAll('\n', '\r\n')}`);
-    expect(await cli(['catalog', 'diff', file, '--exit-code'])).toMatchObject({ code: 1, stdout: expect.stringContaining('+ sources/logs') });
+    expect(await cli(['catalog', 'diff', file, '--exit-code'])).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('+ sources/logs'),
+    });
     expect(await json('catalog', 'apply', file)).toMatchObject({ ok: true, sources: 1 });
     const input = (await cli(['catalog', 'export'])).stdout;
     expect(await cli(['catalog', 'diff', '-', '--replace', '--exit-code'], { input })).toMatchObject({ code: 0 });
@@ -74,8 +90,14 @@ describe('catalog', () => {
     const refusal = { code: 1, stderr: expect.stringContaining('conector') };
     expect(await cli(['catalog', 'check', '-'], { input })).toMatchObject(refusal);
     expect(await firstlook(['catalog', 'check', '-'], { input })).toMatchObject(refusal);
-    expect(await firstlook(['catalog', 'check', '-'], { input: CATALOG })).toMatchObject({ code: 0, stdout: 'Valid: 1 entry (sources: 1).\n' });
-    expect(await json('catalog', 'check', 'missing.yaml')).toEqual({ ok: false, detail: expect.stringContaining('Cannot read missing.yaml') });
+    expect(await firstlook(['catalog', 'check', '-'], { input: CATALOG })).toMatchObject({
+      code: 0,
+      stdout: 'Valid: 1 entry (sources: 1).\n',
+    });
+    expect(await json('catalog', 'check', 'missing.yaml')).toEqual({
+      ok: false,
+      detail: expect.stringContaining('Cannot read missing.yaml'),
+    });
   });
 
   test('the schema needs no instance, and arrives whole through a pipe', async () => {

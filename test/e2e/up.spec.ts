@@ -1,6 +1,6 @@
-import { once } from "node:events";
-import http from "node:http";
-import { text } from "node:stream/consumers";
+import { once } from 'node:events';
+import http from 'node:http';
+import { text } from 'node:stream/consumers';
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
@@ -140,7 +140,9 @@ test('a database that cannot be opened is named, without its password', async ()
   const url = new URL(process.env.TEST_DATABASE_URL);
   url.pathname = '/missing';
   url.password ||= 'hunter2';
-  expect(await firstlook(['up', '--port', 0, '--data-dir', scratch.path('outside')], { env: { DATABASE_URL: url.href } })).toMatchObject({
+  expect(
+    await firstlook(['up', '--port', 0, '--data-dir', scratch.path('outside')], { env: { DATABASE_URL: url.href } }),
+  ).toMatchObject({
     code: 1,
     stderr: 'Cannot open the database (database "missing" does not exist); check DATABASE_URL.\n',
   });
@@ -148,12 +150,19 @@ test('a database that cannot be opened is named, without its password', async ()
 
 test('serve runs one service alone, and on SIGTERM answers the request that it has begun', async () => {
   const database = await freshDatabase();
-  const env = { DATABASE_URL: database.url, FIRSTLOOK_AUTH_TOKEN: 'token', FIRSTLOOK_SECRET_KEY: 'a-secret-key-for-tests' };
+  const env = {
+    DATABASE_URL: database.url,
+    FIRSTLOOK_AUTH_TOKEN: 'token',
+    FIRSTLOOK_SECRET_KEY: 'a-secret-key-for-tests',
+  };
   const { child, url } = await scratch.start(['serve', 'api'], env);
   const headers = { authorization: 'Bearer token' };
   expect((await fetch(`${url}/v1/logs`, { method: 'POST', headers, body: '{}' })).status).toBe(404);
 
-  const request = http.request(`${url}/api/catalog/import`, { method: 'POST', headers: { ...headers, expect: '100-continue' } });
+  const request = http.request(`${url}/api/catalog/import`, {
+    method: 'POST',
+    headers: { ...headers, expect: '100-continue' },
+  });
   await once(request, 'continue');
   child.process.kill('SIGTERM');
   await child.until('the signal', () => child.output.includes('Stopping'));

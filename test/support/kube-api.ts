@@ -23,7 +23,11 @@ export class KubeApi {
       const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
       return this.children[this.children.push(new Child(findProgram(program), args, { cwd, env: {} })) - 1];
     };
-    await run('etcd', { 'listen-client-urls': store, 'advertise-client-urls': store, 'listen-peer-urls': peer }).untilAnswering(`${store}/health`);
+    await run('etcd', {
+      'listen-client-urls': store,
+      'advertise-client-urls': store,
+      'listen-peer-urls': peer,
+    }).untilAnswering(`${store}/health`);
     const server = run('kube-apiserver', {
       'etcd-servers': store,
       'bind-address': '127.0.0.1',

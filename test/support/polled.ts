@@ -23,7 +23,7 @@ export class Polled {
   /** Polls to the last page, and answers the new events. */
   async poll() {
     const events = [];
-    for (let more = true; more; ) {
+    for (let more = true; more;) {
       const page = await this.connector.poll(this.config, this.cursor, this.context);
       if (page.cursor) this.cursor = JSON.parse(JSON.stringify(page.cursor));
       this.failure = page.failure;
@@ -38,7 +38,12 @@ export class Polled {
   }
 
   async fetch(key, minutes = 60) {
-    const window = { query: this.context.source.on_demand.query, key, from: Date.now() - minutes * 60_000, to: Date.now() };
+    const window = {
+      query: this.context.source.on_demand.query,
+      key,
+      from: Date.now() - minutes * 60_000,
+      to: Date.now(),
+    };
     return this.store(await this.connector.onDemand.fetch(this.config, window, this.context));
   }
 

@@ -19,7 +19,9 @@ export const connectorInfoSchema = z
     mode: z.enum(['push', 'poll', 'stream', 'reference', 'internal']),
     description: z.string(),
     schema: jsonObject.describe("The JSON Schema of a source's `config`. Secrets are `writeOnly`."),
-    fields: z.array(configFieldSchema.extend({ item: z.array(configFieldSchema).optional() })).describe('`schema` as a plain list.'),
+    fields: z
+      .array(configFieldSchema.extend({ item: z.array(configFieldSchema).optional() }))
+      .describe('`schema` as a plain list.'),
     discover: z.boolean(),
     on_demand: z.boolean(),
     poll: z.string().nullable().describe('A fitting `poll` interval.'),

@@ -8,7 +8,12 @@ const RECONNECT_MS = 500;
 
 /** Tells every process that `topic` changed. In a transaction, it is sent on commit. `detail` is short: an id. */
 export async function notify(sql: Sql, topic: string, detail: string = ''): Promise<void> {
-  await sql.query(`select pg_notify('firstlook', $1)`, [`${topic} ${detail}`]);
+  await sql.query(`select ${notifySql('$1::text', '$2::text')}`, [topic, detail]);
+}
+
+/** `notify` as an expression, for a statement that cannot spare the round trip. Both arguments are SQL. */
+export function notifySql(topic: string, detail: string = "''"): string {
+  return `pg_notify('firstlook', ${topic} || ' ' || ${detail})`;
 }
 
 /** PostgreSQL's LISTEN. A notification is only a hint to look: one sent while the connection is down is lost. */

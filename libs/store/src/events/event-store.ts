@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { cleanJson, KEPT_KINDS, type NewEvent } from '#libs/contracts';
-import type { Transaction } from '../database/index.js';
+import { notifySql, type Transaction } from '../database/index.js';
 import { forgetSource } from '../evidence/forget-source.js';
 import { followAlerts, saveAlerts } from './alerts.js';
 import { bounded } from './bounds.js';
@@ -61,8 +61,10 @@ export class EventStore {
   }
 }
 
-/** Reserves consecutive ids and leaves word of them for the triggers and the rollup. Returns the first.
- * One statement, notification included: with single events, round trips are most of a commit's cost. */
+/**
+ * Reserves consecutive ids and leaves word of them for the triggers and the rollup. Returns the first.
+ * One statement, notification included: with single events, round trips are most of a commit's cost.
+ */
 async function announce(
   tx: Transaction,
   count: number,
@@ -74,7 +76,7 @@ async function announce(
     name: 'announce events',
     text: `with ids as materialized (select reserve_event_ids($1) as first_id), woken as (
          insert into outbox select first_id, first_id + $1 - 1, $2, catalog_version, $3, $4 from ids, instance where $5
-         returning pg_notify('firstlook', '${OUTBOX_TOPIC} ')
+         returning ${notifySql(`'${OUTBOX_TOPIC}'`)}
        ), counted as (
          insert into rollup_backlog select first_id, first_id + $1 - 1, $2 from ids where $1 > 0
        )

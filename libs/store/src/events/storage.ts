@@ -48,9 +48,15 @@ export async function measureStorage(sql: Sql, settings: StorageSettings): Promi
 /** Costs the same however many events there are: a large source gets the planner's estimate. */
 export async function countEvents(sql: Sql, source: string): Promise<number> {
   const matching = 'select from events where source = $1';
-  const [counted] = await sql.query<{ count: number }>(`select count(*) from (${matching} order by at limit $2) as some_events`, [source, COUNTED_EXACTLY]);
+  const [counted] = await sql.query<{ count: number }>(
+    `select count(*) from (${matching} order by at limit $2) as some_events`,
+    [source, COUNTED_EXACTLY],
+  );
   if (counted!.count < COUNTED_EXACTLY) return counted!.count;
-  const [explained] = await sql.query<{ 'QUERY PLAN': [{ Plan: { 'Plan Rows': number } }] }>(`explain (format json) ${matching}`, [source]);
+  const [explained] = await sql.query<{ 'QUERY PLAN': [{ Plan: { 'Plan Rows': number } }] }>(
+    `explain (format json) ${matching}`,
+    [source],
+  );
   return Math.max(COUNTED_EXACTLY, explained!['QUERY PLAN'][0].Plan['Plan Rows']);
 }
 

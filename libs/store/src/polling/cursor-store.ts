@@ -20,7 +20,10 @@ export class CursorStore {
       'select version, target, cursor from source_cursors where source = $1',
       [source],
     );
-    return { version: row?.version ?? 0, cursor: row?.target === target ? (JSON.parse(row.cursor) ?? undefined) : undefined };
+    return {
+      version: row?.version ?? 0,
+      cursor: row?.target === target ? (JSON.parse(row.cursor) ?? undefined) : undefined,
+    };
   }
 
   /** Call it in the transaction of the page's events, which then rolls back if `version` is no longer the latest. */

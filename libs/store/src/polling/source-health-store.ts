@@ -1,5 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { type Catalog, cleanText, cutText, SECOND, type Source, type SourceStatus, type Stamped } from '#libs/contracts';
+import {
+  type Catalog,
+  cleanText,
+  cutText,
+  SECOND,
+  type Source,
+  type SourceStatus,
+  type Stamped,
+} from '#libs/contracts';
 import { Database, type Sql } from '../database/index.js';
 import { type HealthRow, judgeSource } from './source-status.js';
 
@@ -20,7 +28,11 @@ export class SourceHealthStore {
   constructor(private readonly database: Database) {}
 
   /** A source that reports at all is expected to go on reporting, at least once a minute or once a `poll`. */
-  async report(sql: Sql, source: string, { ok, error = 'it failed', lag, behind, retryAt }: SourceReport): Promise<void> {
+  async report(
+    sql: Sql,
+    source: string,
+    { ok, error = 'it failed', lag, behind, retryAt }: SourceReport,
+  ): Promise<void> {
     await sql.query(
       `insert into source_health as was (source, error, lag, last_poll_at, last_ok_at, failing_since, behind_since, retry_at)
        values (

@@ -24,7 +24,12 @@ test.each([
   ['a quiet push source', {}, { last_event_at: ago(500) }, 'ok'],
   ['a quiet push source with stale_after', { stale_after: '5m' }, { last_event_at: ago(6) }, 'silent, stale'],
   ['a source that was never heard from', {}, {}, 'waiting'],
-  ['an on-demand source that nobody asks', { on_demand: { query: 'q' }, stale_after: '5m' }, { last_poll_at: ago(500) }, 'ok'],
+  [
+    'an on-demand source that nobody asks',
+    { on_demand: { query: 'q' }, stale_after: '5m' },
+    { last_poll_at: ago(500) },
+    'ok',
+  ],
   ['a paused source', { paused: true }, { ...POLLED, failing_since: ago(500) }, 'paused'],
 ])('%s', (_, settings, row, expected) => expect(judge(settings, row)).toBe(expected));
 

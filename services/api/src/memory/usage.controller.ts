@@ -15,7 +15,8 @@ export class StorageUsageController {
   @Answers(storageUsageSchema, 'How much is stored, and how much room is left')
   async usage(): Promise<StorageUsage> {
     const sources: StorageUsage['sources'] = [];
-    for (const name of this.catalog.current.sources.keys()) sources.push({ name, events: await countEvents(this.database, name) });
+    for (const name of this.catalog.current.sources.keys())
+      sources.push({ name, events: await countEvents(this.database, name) });
     return { ...(await measureStorage(this.database, this.config)), sources };
   }
 }

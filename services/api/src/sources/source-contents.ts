@@ -1,5 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { applyLabels, configOf, connectors, type Draft, flatFields, isPolled, readJsonOrText, takesPosts, textOf } from '#libs/connectors';
+import {
+  applyLabels,
+  configOf,
+  connectors,
+  type Draft,
+  flatFields,
+  isPolled,
+  readJsonOrText,
+  takesPosts,
+  textOf,
+} from '#libs/connectors';
 import { cutText, type FieldProfile, type Source, type SourceEvent, type SourceFields } from '#libs/contracts';
 import { CatalogStore, Database } from '#libs/store';
 import { entryNamed } from '../catalog/editing/editor.js';
@@ -38,13 +48,29 @@ export class SourceContents {
        from events where source = $1 order by at desc limit $2`,
       [name, Math.min(limit, 2000), LARGEST_SAMPLE],
     );
-    const drafts = samples.map((sample): Draft => ({ kind: 'log', key: '', type: '', text: '', payload: '', fields: fieldsOf(source, sample) }));
+    const drafts = samples.map((sample): Draft => ({
+      kind: 'log',
+      key: '',
+      type: '',
+      text: '',
+      payload: '',
+      fields: fieldsOf(source, sample),
+    }));
     const seen = tally(drafts.flatMap(({ fields }) => flatFields(fields)));
-    const made = tally(applyLabels(source, drafts).flatMap(({ labels, numbers }) => Object.entries({ ...labels, ...numbers })));
+    const made = tally(
+      applyLabels(source, drafts).flatMap(({ labels, numbers }) => Object.entries({ ...labels, ...numbers })),
+    );
     const specs = source.config.labels ?? [];
     const fields = [...seen].map(([field, values]) => {
       const readers = specs.filter((spec) => spec.field === field);
-      return { ...profile(field, readers.some(({ primary }) => primary), values), is_label: readers.length > 0 };
+      return {
+        ...profile(
+          field,
+          readers.some(({ primary }) => primary),
+          values,
+        ),
+        is_label: readers.length > 0,
+      };
     });
     fields.sort((a, b) => +b.is_key - +a.is_key || +b.is_label - +a.is_label || b.coverage - a.coverage);
     return {

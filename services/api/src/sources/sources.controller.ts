@@ -40,13 +40,19 @@ export class SourcesController {
 
   @Get('sources/:name/events')
   @Answers(z.array(sourceEventSchema), "A source's newest events: 50 unless told, and at most 500")
-  events(@Param('name') name: string, @Query({ schema: recentQuerySchema }) { limit }: RecentQuery): Promise<SourceEvent[]> {
+  events(
+    @Param('name') name: string,
+    @Query({ schema: recentQuerySchema }) { limit }: RecentQuery,
+  ): Promise<SourceEvent[]> {
     return this.contents.events(name, limit);
   }
 
   @Get('sources/:name/fields')
   @Answers(sourceFieldsSchema, "The fields in a source's newest events: 500 unless told, and at most 2,000")
-  fields(@Param('name') name: string, @Query({ schema: recentQuerySchema }) { limit }: RecentQuery): Promise<SourceFields> {
+  fields(
+    @Param('name') name: string,
+    @Query({ schema: recentQuerySchema }) { limit }: RecentQuery,
+  ): Promise<SourceFields> {
     return this.contents.fields(name, limit);
   }
 

@@ -14,16 +14,42 @@ function withListOptions(command: Command): Command {
 }
 
 export function addActivityCommands(program: Command): void {
-  withListOptions(clientCommand(program, 'findings [id]', 'list findings, newest first, or show one', 'findings --state open', 'findings --key db-1 --json'))
+  withListOptions(
+    clientCommand(
+      program,
+      'findings [id]',
+      'list findings, newest first, or show one',
+      'findings --state open',
+      'findings --key db-1 --json',
+    ),
+  )
     .option('--state <state>', 'open, acknowledged or resolved')
-    .action(async (id: string | undefined, options: ListOptions) => (await import('./findings.js')).findings(id, options));
+    .action(async (id: string | undefined, options: ListOptions) =>
+      (await import('./findings.js')).findings(id, options),
+    );
 
-  withListOptions(clientCommand(program, 'runs [id]', 'list agent runs, newest first, or show one', 'runs --status failed', 'runs run_0123456789ab'))
+  withListOptions(
+    clientCommand(
+      program,
+      'runs [id]',
+      'list agent runs, newest first, or show one',
+      'runs --status failed',
+      'runs run_0123456789ab',
+    ),
+  )
     .option('--status <status>', 'such as running, waiting, ok or failed')
     .action(async (id: string | undefined, options: ListOptions) => (await import('./runs.js')).runs(id, options));
 
-  clientCommand(program, 'run <agent> <key>', 'have an agent look at an entity now, and wait for its conclusion', 'run disk-doctor db-1', 'run triage checkout --no-wait --json')
+  clientCommand(
+    program,
+    'run <agent> <key>',
+    'have an agent look at an entity now, and wait for its conclusion',
+    'run disk-doctor db-1',
+    'run triage checkout --no-wait --json',
+  )
     .option('--label <name>', "the label whose value the key is (default: that of the agent's trigger)")
     .option('--no-wait', 'return once the run is queued')
-    .action(async (agent: string, key: string, options: RunOptions) => (await import('./runs.js')).runNow(agent, key, options));
+    .action(async (agent: string, key: string, options: RunOptions) =>
+      (await import('./runs.js')).runNow(agent, key, options),
+    );
 }

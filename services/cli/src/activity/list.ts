@@ -8,8 +8,16 @@ const FILTERS = ['agent', 'trigger', 'key', 'project', 'state', 'status', 'limit
 export type ListOptions = ClientOptions & Partial<Record<(typeof FILTERS)[number], string>>;
 
 /** One page of `/api/<what>`, with a column for each heading. */
-export async function showList<Item>(api: Api, what: string, options: ListOptions, columns: Record<string, (item: Item) => Cell>): Promise<void> {
-  const page = await api.get<Page<Item>>(`/api/${what}`, Object.fromEntries(FILTERS.map((name) => [name, options[name]])));
+export async function showList<Item>(
+  api: Api,
+  what: string,
+  options: ListOptions,
+  columns: Record<string, (item: Item) => Cell>,
+): Promise<void> {
+  const page = await api.get<Page<Item>>(
+    `/api/${what}`,
+    Object.fromEntries(FILTERS.map((name) => [name, options[name]])),
+  );
   const rows = page.items.map((item) => Object.values(columns).map((cell) => cell(item)));
   show(options, page, rows.length > 0 ? table([Object.keys(columns), ...rows]) : `No ${what}.`);
   if (page.next && !options.json) note(`There are more: add --cursor ${page.next}`);

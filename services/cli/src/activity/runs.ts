@@ -41,7 +41,8 @@ export async function runNow(agent: string, key: string, options: RunOptions): P
 async function follow(api: Api, started: RunRecord): Promise<RunRecord> {
   let [run, said] = [started, ''];
   while (isActive(run.status)) {
-    const progress = run.status === 'waiting' ? 'waiting for an approval in the console' : `${run.status}, round ${roundsOf(run)}`;
+    const progress =
+      run.status === 'waiting' ? 'waiting for an approval in the console' : `${run.status}, round ${roundsOf(run)}`;
     if (progress !== said) note(`${run.id}: ${progress}`);
     said = progress;
     await sleep(POLL_MS);

@@ -32,7 +32,11 @@ export class ClientTool {
     throw new Error(`This needs ${name} ${needed} or later; install PostgreSQL's client programs (postgresql-client).`);
   }
 
-  async run(args: string[], signal: AbortSignal, { input, output }: { input?: Readable; output?: Writable }): Promise<void> {
+  async run(
+    args: string[],
+    signal: AbortSignal,
+    { input, output }: { input?: Readable; output?: Writable },
+  ): Promise<void> {
     // Any user of the machine can read a command line, so the password goes by the environment.
     const url = new URL(this.url);
     const password = url.searchParams.get('password') ?? decodeURIComponent(url.password);

@@ -11,16 +11,32 @@ export function addCatalogCommands(program: Command): void {
     .description('check, compare, apply and export sources, triggers and agents')
     .addHelpText('after', examples('catalog diff catalog.yaml', 'catalog apply catalog.yaml'));
 
-  clientCommand(catalog, 'check <file>', 'validate a file, on its own if no instance is running', 'catalog check catalog.yaml')
+  clientCommand(
+    catalog,
+    'check <file>',
+    'validate a file, on its own if no instance is running',
+    'catalog check catalog.yaml',
+  )
     .option(...REPLACE)
     .action(async (file: string, options: DocumentOptions) => (await load()).check(file, options));
 
-  clientCommand(catalog, 'diff <file>', 'show what applying a file would change', 'catalog diff catalog.yaml --replace --exit-code')
+  clientCommand(
+    catalog,
+    'diff <file>',
+    'show what applying a file would change',
+    'catalog diff catalog.yaml --replace --exit-code',
+  )
     .option(...REPLACE)
     .option('--exit-code', 'exit with 1 if anything would change')
     .action(async (file: string, options: DocumentOptions) => (await load()).diff(file, options));
 
-  clientCommand(catalog, 'apply <file>', 'import a file, whole or not at all', 'catalog apply catalog.yaml', 'catalog apply - < catalog.yaml')
+  clientCommand(
+    catalog,
+    'apply <file>',
+    'import a file, whole or not at all',
+    'catalog apply catalog.yaml',
+    'catalog apply - < catalog.yaml',
+  )
     .option(...REPLACE)
     .action(async (file: string, options: DocumentOptions) => (await load()).apply(file, options));
 

@@ -7,7 +7,10 @@ import { CHECKS, type Diagnosis } from './checks.js';
 export async function doctor(options: ClientOptions): Promise<void> {
   const checks = await step('Checking', () => examine(options));
   const ok = checks.every(({ status }) => status !== 'fail');
-  const rows = checks.flatMap(({ status, name, detail, fix }) => [[status, name, detail], ...(fix ? [['', '', `Fix: ${fix}`]] : [])]);
+  const rows = checks.flatMap(({ status, name, detail, fix }) => [
+    [status, name, detail],
+    ...(fix ? [['', '', `Fix: ${fix}`]] : []),
+  ]);
   show(options, { ok, checks }, table(rows));
   if (!ok) process.exitCode = 1;
 }
@@ -22,7 +25,9 @@ async function examine(options: ClientOptions): Promise<Diagnosis[]> {
     return [{ name: 'instance', status: 'fail', detail: describeError(error), fix }];
   }
   const results = Object.entries(CHECKS).map(([name, check]) =>
-    check(api).catch((error: unknown): Diagnosis[] => [{ name, status: 'fail', detail: `Not checked: ${describeError(error)}` }]),
+    check(api).catch((error: unknown): Diagnosis[] => [
+      { name, status: 'fail', detail: `Not checked: ${describeError(error)}` },
+    ]),
   );
   return (await Promise.all(results)).flat();
 }

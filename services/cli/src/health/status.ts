@@ -9,7 +9,11 @@ export async function status(options: ClientOptions): Promise<void> {
     const health = await api.get<HealthReport>('/health');
     const summary = `Firstlook ${health.version} at ${api.url} is ${health.status}, up for ${roughly(health.uptime_seconds)}.`;
     const storage = health.pct_used != null && `Storage is ${Math.round(health.pct_used)}% full.`;
-    show(options, { running: true, url: api.url, ...health }, [summary, storage, health.detail].filter(Boolean).join('\n'));
+    show(
+      options,
+      { running: true, url: api.url, ...health },
+      [summary, storage, health.detail].filter(Boolean).join('\n'),
+    );
     if (health.status === 'down') process.exitCode = 1;
   } catch (error) {
     const detail = describeError(error);

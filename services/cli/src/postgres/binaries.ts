@@ -27,7 +27,12 @@ export function majorVersionOf(program: string, account: Account = {}): number {
 }
 
 /** The folder with `initdb` and `postgres`: of the version that wrote the data, or of any for new data. */
-export async function serverBinaries(home: string, account: Account, recorded?: number, oldest: number = 0): Promise<string> {
+export async function serverBinaries(
+  home: string,
+  account: Account,
+  recorded?: number,
+  oldest: number = 0,
+): Promise<string> {
   const majors = MAJOR_VERSIONS.filter((major) => (recorded === undefined ? major >= oldest : major === recorded));
   const [newest] = majors;
   if (newest === undefined) {

@@ -22,7 +22,8 @@ export function outsideDatabaseUrl(): string | undefined {
 /** `DATABASE_URL`, or the folder's private PostgreSQL for as long as the work lasts. */
 export async function withDatabase<Result>(
   folder: DataFolder,
-  work: (url: string) => Promise<Result>, oldestVersion?: number
+  work: (url: string) => Promise<Result>,
+  oldestVersion?: number,
 ): Promise<Result> {
   const outside = outsideDatabaseUrl();
   if (outside) return work(outside);

@@ -14,7 +14,14 @@ export function table(rows: Cell[][]): string {
     }),
   );
   const widths = (cells[0] ?? []).map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
-  return cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ').trimEnd()).join('\n');
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
 }
 
 /** Sets text that others wrote apart from our own lines. */
@@ -23,7 +30,13 @@ export function indent(text: string): string {
 }
 
 export function roughly(seconds: number): string {
-  const [size, unit] = ([[86_400, 'd'], [3600, 'h'], [60, 'm']] as const).find(([size]) => seconds >= size) ?? [1, 's'];
+  const [size, unit] = (
+    [
+      [86_400, 'd'],
+      [3600, 'h'],
+      [60, 'm'],
+    ] as const
+  ).find(([size]) => seconds >= size) ?? [1, 's'];
   return `${Math.max(0, Math.floor(seconds / size))}${unit}`;
 }
 

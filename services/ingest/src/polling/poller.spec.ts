@@ -12,16 +12,22 @@ import { PollingModule } from './polling.module.js';
 
 const context = useContext({ imports: [PollingModule] });
 const sql = (text, values) => context.get(Database).query(text, values);
-const stored = async (name) => (await sql('select text from events where source = $1 order by id', [name])).map(({ text }) => text);
+const stored = async (name) =>
+  (await sql('select text from events where source = $1 order by id', [name])).map(({ text }) => text);
 const healthOf = async (name) => (await sql('select * from source_health where source = $1', [name]))[0];
-const sourceNamed = (name) => ({ ...sourceSchema.parse({ name, connector: 'counter', poll: '1s' }), updated_at: new Date(0) });
+const sourceNamed = (name) => ({
+  ...sourceSchema.parse({ name, connector: 'counter', poll: '1s' }),
+  updated_at: new Date(0),
+});
 
 /** Counts to `last`, a number to a page. */
-const countTo = (last) => async (_, at = 0) => ({
-  drafts: at < last ? [{ kind: 'log', key: 'a', type: 'n', text: String(at + 1), payload: '{}', fields: {} }] : [],
-  cursor: Math.min(last, at + 1),
-  more: at + 1 < last,
-});
+const countTo =
+  (last) =>
+  async (_, at = 0) => ({
+    drafts: at < last ? [{ kind: 'log', key: 'a', type: 'n', text: String(at + 1), payload: '{}', fields: {} }] : [],
+    cursor: Math.min(last, at + 1),
+    more: at + 1 < last,
+  });
 
 /** Answers the way to stop it. */
 function start(name, poll, target = 'one') {
@@ -45,7 +51,11 @@ test('an owner that wakes up after its successor has gone on stores nothing twic
 });
 
 test('a cursor outlives its owner, and not a change of target', async () => {
-  for (const [last, target, total] of [[2, 'one', 2], [3, 'one', 3], [1, 'two', 4]]) {
+  for (const [last, target, total] of [
+    [2, 'one', 2],
+    [3, 'one', 3],
+    [1, 'two', 4],
+  ]) {
     const stop = start('resumed', countTo(last), target);
     await until('the events', async () => (await stored('resumed')).length >= total);
     await stop();
@@ -68,7 +78,9 @@ test('nothing is polled while storage is full, and nothing is lost', async () =>
 });
 
 test("a server's Retry-After binds the next owner too, until the source is edited", async () => {
-  const stop = start('limited', () => Promise.reject(new OutboundError('slow down', { transient: true, retryAfterMs: 600_000 })));
+  const stop = start('limited', () =>
+    Promise.reject(new OutboundError('slow down', { transient: true, retryAfterMs: 600_000 })),
+  );
   expect((await until('a report', () => healthOf('limited'))).error).toBe('slow down (waiting 10m, as asked)');
   await stop();
   const health = context.get(SourceHealthStore);
@@ -77,7 +89,10 @@ test("a server's Retry-After binds the next owner too, until the source is edite
 });
 
 test('the wait doubles for an outage or a rate limit, and not for a mistake', () => {
-  const waits = (failure) => [1, 2, 3, 2000].map((failures) => waitAfter(new Error('', { cause: new OutboundError('', failure) }), failures, 5000));
+  const waits = (failure) =>
+    [1, 2, 3, 2000].map((failures) =>
+      waitAfter(new Error('', { cause: new OutboundError('', failure) }), failures, 5000),
+    );
   expect(waits({ transient: true, status: 503 })).toEqual([5000, 10_000, 20_000, 60_000]);
   expect(waits({ transient: true, status: 429 }).at(-1)).toBe(3_600_000);
   expect(waits({ transient: false, status: 400 })).toEqual([5000, 5000, 5000, 5000]);

@@ -63,7 +63,8 @@ export class Poller {
       signal.throwIfAborted();
       const { drafts, cursor = before } = page;
       if (drafts.length > 0 || JSON.stringify(cursor) !== JSON.stringify(before)) {
-        const alsoCommit = (tx: Transaction): Promise<void> => this.cursors.advance(tx, source.name, target, { version, cursor });
+        const alsoCommit = (tx: Transaction): Promise<void> =>
+          this.cursors.advance(tx, source.name, target, { version, cursor });
         await this.intake.accept(source, drafts, { alsoCommit });
       }
       return page;

@@ -33,13 +33,17 @@ export class Supervisor implements OnApplicationBootstrap {
   private async reconcile(): Promise<void> {
     const { sources } = this.catalog.current;
     // An old version ends before its successor starts, since one session can take the same lock twice.
-    const outdated = [...this.running].filter(([name, { version }]) => sources.get(name)?.updated_at.getTime() !== version);
+    const outdated = [...this.running].filter(
+      ([name, { version }]) => sources.get(name)?.updated_at.getTime() !== version,
+    );
     await Promise.all(outdated.map(([, { task }]) => task.stop()));
     for (const [name] of outdated) this.running.delete(name);
     for (const source of sources.values()) {
       const connector = connectors.get(source.connector);
       if (!isPolled(connector) || source.paused || source.on_demand || this.running.has(source.name)) continue;
-      const task = this.background.whileOwner(`poll ${source.name}`, (signal) => this.poller.run(source, connector, signal));
+      const task = this.background.whileOwner(`poll ${source.name}`, (signal) =>
+        this.poller.run(source, connector, signal),
+      );
       this.running.set(source.name, { version: source.updated_at.getTime(), task });
     }
     await this.health.prune();

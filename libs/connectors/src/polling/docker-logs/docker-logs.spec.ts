@@ -27,17 +27,28 @@ const engine = useStub(
     if (path === '/containers/json') return { body: containers.map(({ lines, ...listed }) => listed) };
     const { lines, tty } = containers.find(({ Id }) => path === `/containers/${Id}/logs`);
     const due = lines.filter(({ stamp }) => Date.parse(stamp) >= Math.round(query.get('since') * 1000));
-    return { body: tty ? due.map(({ stamp, text }) => `${stamp} ${text}\r\n`).join('') : Buffer.concat(due.map(framed)) };
+    return {
+      body: tty ? due.map(({ stamp, text }) => `${stamp} ${text}\r\n`).join('') : Buffer.concat(due.map(framed)),
+    };
   },
   join(useFolder(), 'engine.sock'),
 );
 
 function run(name, more = {}) {
-  const container = { Id: `${name}-${containers.length}`, Names: [`/${name}`], Image: 'shop', State: 'running', lines: [], ...more };
+  const container = {
+    Id: `${name}-${containers.length}`,
+    Names: [`/${name}`],
+    Image: 'shop',
+    State: 'running',
+    lines: [],
+    ...more,
+  };
   containers.push(container);
   return (text, at = Date.now(), stream = 1) => container.lines.push({ stamp: stampAt(at), text, stream });
 }
-const composed = (file) => ({ Labels: { 'com.docker.compose.service': 'web', 'com.docker.compose.project.config_files': file } });
+const composed = (file) => ({
+  Labels: { 'com.docker.compose.service': 'web', 'com.docker.compose.project.config_files': file },
+});
 const follow = (config) => new Polled(dockerLogs, config, { env: { DOCKER_HOST: engine.url } });
 
 beforeEach(() => void (containers = []));

@@ -11,7 +11,10 @@ import { type LogLine, readLogStream } from './log-stream.js';
 
 const config = z.strictObject({
   container: labelValueSchema.describe("A container's name or id, or a Compose service."),
-  compose_file: z.string().optional().describe('Tells apart Compose projects that share a service name. It is not read.'),
+  compose_file: z
+    .string()
+    .optional()
+    .describe('Tells apart Compose projects that share a service name. It is not read.'),
   ...lineSettings,
 });
 type Config = z.infer<typeof config>;
@@ -41,7 +44,8 @@ function select(all: Container[], { container, compose_file }: Config): Containe
     (each) => container.length >= 12 && each.id.startsWith(container),
   ];
   const found = ways.map((way) => all.filter(way)).find((matches) => matches.length > 0);
-  if (!found) throw new Error(`Docker has no container or Compose service "${container}"${tail ? ` from ${compose_file}` : ''}`);
+  if (!found)
+    throw new Error(`Docker has no container or Compose service "${container}"${tail ? ` from ${compose_file}` : ''}`);
   return found;
 }
 

@@ -33,7 +33,11 @@ export function askEngine(
   const [scheme, address = ''] = docker_host.split('://');
   if (!['unix', 'tcp', 'http'].includes(scheme!)) throw new Error('DOCKER_HOST must start with unix:// or tcp://');
   const socketPath = scheme === 'unix' ? address : undefined;
-  return requestHttp(urlUnder(`http://${socketPath ? 'docker' : address}`, path, query), { ...limits, socketPath, signal });
+  return requestHttp(urlUnder(`http://${socketPath ? 'docker' : address}`, path, query), {
+    ...limits,
+    socketPath,
+    signal,
+  });
 }
 
 export async function listContainers(context: PollContext): Promise<Container[]> {

@@ -9,7 +9,11 @@ export function proposeLogSource({ name, service, image, composeFiles }: Contain
   return {
     connector: 'docker_logs',
     name: `${service.replace(/[^\w-]/g, '_')}_logs`,
-    config: { container: service, compose_file: composeFiles[0], labels: [{ name: 'service', const: service, primary: true }] },
+    config: {
+      container: service,
+      compose_file: composeFiles[0],
+      labels: [{ name: 'service', const: service, primary: true }],
+    },
     summary: `The logs of ${service} (${image})`,
     preselect: true,
     from: `container ${name}`,

@@ -20,7 +20,7 @@ export function readLogStream(body: Buffer, cut: boolean): LogLine[] {
   }
   const lines: LogLine[][] = [];
   const unfinished = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
-  for (let at = 0; at + HEADER_BYTES <= body.length; ) {
+  for (let at = 0; at + HEADER_BYTES <= body.length;) {
     const end = at + HEADER_BYTES + body.readUInt32BE(at + 4);
     if (end > body.length) break;
     const stream = body[at] === STDERR ? 'stderr' : 'stdout';
@@ -31,7 +31,8 @@ export function readLogStream(body: Buffer, cut: boolean): LogLine[] {
     if (frame.at(-1) === NEWLINE) lines.push(linesOf(stream, Buffer.concat(parts.splice(0))));
     at = end;
   }
-  if (!cut) for (const stream of ['stdout', 'stderr'] as const) lines.push(linesOf(stream, Buffer.concat(unfinished[stream])));
+  if (!cut)
+    for (const stream of ['stdout', 'stderr'] as const) lines.push(linesOf(stream, Buffer.concat(unfinished[stream])));
   return lines.flat();
 }
 

@@ -29,7 +29,9 @@ afterEach(() => skipAhead());
 test('starts at the end, and waits for a line to be finished', async () => {
   const source = await started('app.log', { key: 'db-1' });
   write('ERROR one\r\n\ntw');
-  expect(await source.poll()).toMatchObject([{ key: 'db-1', text: 'ERROR one', labels: { file: at('app.log'), level: 'error' } }]);
+  expect(await source.poll()).toMatchObject([
+    { key: 'db-1', text: 'ERROR one', labels: { file: at('app.log'), level: 'error' } },
+  ]);
   write('o\nno newline');
   expect(await source.texts()).toEqual(['two']);
   skipAhead(11);
@@ -45,7 +47,13 @@ test('a pattern takes new files from their beginning, and a large file in pages'
 });
 
 test("a line's own time is used only when it has a zone", async () => {
-  const lines = ['2026-01-01T02:00:00+02:00 a', '{"ts":1767225600}', '::1 - - [01/Jan/2026:00:00:00 +0000] "GET /"', '2026-01-01 00:00:00 local', 'the cert expired at 2026-01-01T00:00:00Z'];
+  const lines = [
+    '2026-01-01T02:00:00+02:00 a',
+    '{"ts":1767225600}',
+    '::1 - - [01/Jan/2026:00:00:00 +0000] "GET /"',
+    '2026-01-01 00:00:00 local',
+    'the cert expired at 2026-01-01T00:00:00Z',
+  ];
   write(`${lines.join('\n')}\n`);
   const times = (await follow('app.log', { start: 'beginning' }).poll()).map((event) => event.at);
   expect(times).toEqual([...Array(3).fill(Date.parse('2026-01-01')), undefined, undefined]);
@@ -68,7 +76,9 @@ test('a file that is renamed out of the pattern is read to its end', async () =>
 });
 
 test('any run of writes, rotations and polls gives every line once, in order', async () => {
-  const steps = fc.array(fc.constantFrom('write', 'write', 'poll', 'poll', 'rename', 'copytruncate'), { maxLength: 20 });
+  const steps = fc.array(fc.constantFrom('write', 'write', 'poll', 'poll', 'rename', 'copytruncate'), {
+    maxLength: 20,
+  });
   const property = fc.asyncProperty(steps, fc.constantFrom('app.log', 'app.log*'), async (run, path) => {
     newFolder();
     const source = await started(path);
@@ -95,19 +105,23 @@ test('a copy that has not been truncated yet repeats nothing', async () => {
 });
 
 describeWith(['logrotate'], 'with logrotate', () => {
-  test.each(['create', 'copytruncate', 'create\ncompress', 'copytruncate\ncompress', 'create\ndateext', 'create\ncompress\ndelaycompress'])(
-    '%j loses and repeats nothing',
-    async (options) => {
-      const source = await started();
-      for (const round of options.includes('dateext') ? [1] : [1, 2, 3]) {
-        fs.writeFileSync(at('rotate.conf'), `${at('app.log')} {\nrotate 5\n${options}\n}\n`, { mode: 0o600 });
-        write(`before ${round}\n`);
-        execFileSync(findProgram('logrotate'), ['--force', '--state', at('state'), at('rotate.conf')]);
-        write(`after ${round}\n`);
-        expect(await source.texts()).toEqual([`before ${round}`, `after ${round}`]);
-      }
-    },
-  );
+  test.each([
+    'create',
+    'copytruncate',
+    'create\ncompress',
+    'copytruncate\ncompress',
+    'create\ndateext',
+    'create\ncompress\ndelaycompress',
+  ])('%j loses and repeats nothing', async (options) => {
+    const source = await started();
+    for (const round of options.includes('dateext') ? [1] : [1, 2, 3]) {
+      fs.writeFileSync(at('rotate.conf'), `${at('app.log')} {\nrotate 5\n${options}\n}\n`, { mode: 0o600 });
+      write(`before ${round}\n`);
+      execFileSync(findProgram('logrotate'), ['--force', '--state', at('state'), at('rotate.conf')]);
+      write(`after ${round}\n`);
+      expect(await source.texts()).toEqual([`before ${round}`, `after ${round}`]);
+    }
+  });
 });
 
 describe('the allowed folders', () => {
@@ -121,22 +135,29 @@ describe('the allowed folders', () => {
     return source.failure.message;
   }
 
-  test.each(['../outside/private.log', '../outside/none.log', 'link.log', 'linked/private.log', '*.log'])('%s is refused', async (path) => {
-    fs.symlinkSync(join(outside, 'private.log'), at('link.log'));
-    fs.symlinkSync(outside, at('linked'));
-    expect(await refusal(follow(path, { start: 'beginning' }))).toMatch('FIRSTLOOK_ALLOW_PATHS');
-  });
+  test.each(['../outside/private.log', '../outside/none.log', 'link.log', 'linked/private.log', '*.log'])(
+    '%s is refused',
+    async (path) => {
+      fs.symlinkSync(join(outside, 'private.log'), at('link.log'));
+      fs.symlinkSync(outside, at('linked'));
+      expect(await refusal(follow(path, { start: 'beginning' }))).toMatch('FIRSTLOOK_ALLOW_PATHS');
+    },
+  );
 
   test('nothing is allowed by default, nor a folder whose name merely starts alike', async () => {
     write('hush\n');
     for (const FIRSTLOOK_ALLOW_PATHS of ['', folder.slice(0, -1)]) {
-      expect(await refusal(follow('app.log', { start: 'beginning' }, { FIRSTLOOK_ALLOW_PATHS }))).toMatch('is not under');
+      expect(await refusal(follow('app.log', { start: 'beginning' }, { FIRSTLOOK_ALLOW_PATHS }))).toMatch(
+        'is not under',
+      );
     }
   });
 
   test('the data folder is never read', async () => {
     write('hush\n', 'token');
-    expect(await refusal(follow('token', { start: 'beginning' }, { FIRSTLOOK_HOME: folder }))).toMatch('own data folder');
+    expect(await refusal(follow('token', { start: 'beginning' }, { FIRSTLOOK_HOME: folder }))).toMatch(
+      'own data folder',
+    );
   });
 
   test('a link that stays inside is followed, and a named pipe is passed over', async () => {

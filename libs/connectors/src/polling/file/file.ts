@@ -34,7 +34,8 @@ const SETTLED = 10 * SECOND;
 const CLOCK_SLACK = SECOND;
 const NEWLINE = 10;
 /** Only a time with its zone: a local one would be misplaced by hours, and the time of reading is seconds off. */
-const ZONED_TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d([.,]\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)|\d\d\/\w{3}\/\d{4}:[\d:]{8} [+-]\d{4}/;
+const ZONED_TIME =
+  /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d([.,]\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)|\d\d\/\w{3}\/\d{4}:[\d:]{8} [+-]\d{4}/;
 
 function timeOf({ text, fields }: Draft): number | undefined {
   const stamp = fields.time ?? fields.timestamp ?? fields.ts ?? fields['@timestamp'];
@@ -86,7 +87,9 @@ async function poll(settings: Config, before: Cursor | undefined, context: PollC
         if (draft) drafts.push({ ...draft, labels: { host, file: name, ...draft.labels }, at: timeOf(draft) });
       }
     }
-    const failure = [...folder.failures.values()][0] ?? (followed.length === 0 ? new Error(`no file matches ${settings.path}`) : undefined);
+    const failure =
+      [...folder.failures.values()][0] ??
+      (followed.length === 0 ? new Error(`no file matches ${settings.path}`) : undefined);
     return { drafts, cursor: { since: more && before ? before.since : now, marks }, more, failure };
   } finally {
     await folder.close();
@@ -96,7 +99,10 @@ async function poll(settings: Config, before: Cursor | undefined, context: PollC
 async function discover(_: object, { settings }: PollContext): Promise<Discovery> {
   const folders = await allowedFolders(settings);
   const lists = folders.map(async (folder) => (await readdir(folder)).map((name) => join(folder, name)));
-  const files = (await Promise.all(lists)).flat().filter((path) => path.endsWith('log')).slice(0, 200);
+  const files = (await Promise.all(lists))
+    .flat()
+    .filter((path) => path.endsWith('log'))
+    .slice(0, 200);
   const summary = `${plural(files.length, 'log file')} directly in the ${plural(folders.length, 'folder')} of FIRSTLOOK_ALLOW_PATHS`;
   return { summary, folders, files, proposed_config: files[0] ? { path: files[0] } : undefined };
 }

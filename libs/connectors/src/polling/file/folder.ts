@@ -35,7 +35,10 @@ export class Folder {
   async open(paths: string[]): Promise<LogFile[]> {
     for (const path of paths) {
       if (this.opened.has(path)) continue;
-      this.opened.set(path, await LogFile.open(path, this.settings).catch((error) => void this.failures.set(path, error)));
+      this.opened.set(
+        path,
+        await LogFile.open(path, this.settings).catch((error) => void this.failures.set(path, error)),
+      );
     }
     return paths.flatMap((path) => this.opened.get(path) ?? []);
   }

@@ -34,11 +34,15 @@ export class LogFile {
     let handle: FileHandle | undefined;
     try {
       // Opening a named pipe would otherwise wait for a writer.
-      handle = await open(await readablePath(path, settings), constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+      handle = await open(
+        await readablePath(path, settings),
+        constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW,
+      );
       const opened = await handle.stat();
       // A link may have been swapped in between the check and the opening.
       const checked = await stat(await readablePath(path, settings));
-      if (!opened.isFile() || checked.ino !== opened.ino || checked.dev !== opened.dev) return void (await handle.close());
+      if (!opened.isFile() || checked.ino !== opened.ino || checked.dev !== opened.dev)
+        return void (await handle.close());
       const file = new LogFile(path, String(opened.ino), opened.size, opened.mtimeMs, handle);
       file.head = await file.read(0, HEAD_BYTES);
       return file;
@@ -82,7 +86,7 @@ export class LogFile {
   }
 
   private async *blocks(): AsyncIterable<Buffer> {
-    for (let at = 0; ; ) {
+    for (let at = 0; ;) {
       const { buffer, bytesRead } = await this.handle.read({ buffer: Buffer.allocUnsafe(65_536), position: at });
       if (bytesRead === 0) return;
       at += bytesRead;

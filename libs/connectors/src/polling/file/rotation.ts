@@ -27,9 +27,14 @@ function originalOf(path: string): string {
  * Pairs each mark with its file, wherever rotation has put it, and adds the files that are new, oldest first.
  * `since` is the time of the last poll: a rotated file that has not changed since then is history.
  */
-export async function followFiles(folder: Folder, marks: NamedMark[], since: number): Promise<{ followed: Followed[]; lost: NamedMark[] }> {
+export async function followFiles(
+  folder: Folder,
+  marks: NamedMark[],
+  since: number,
+): Promise<{ followed: Followed[]; lost: NamedMark[] }> {
   const family = new Set(folder.paths.filter((path) => folder.matches(path) || folder.matches(originalOf(path))));
-  const isRotated = (path: string): boolean => originalOf(path) !== path && (!folder.matches(path) || family.has(originalOf(path)));
+  const isRotated = (path: string): boolean =>
+    originalOf(path) !== path && (!folder.matches(path) || family.has(originalOf(path)));
   const plain = [...family].filter((path) => !ARCHIVE.test(path));
   const live = plain.filter((path) => !isRotated(path));
   if (live.length > MOST_FILES) throw new Error(`over ${MOST_FILES} files match: narrow the path`);
@@ -42,9 +47,13 @@ export async function followFiles(folder: Folder, marks: NamedMark[], since: num
   const { followed, lost } = await findMarked(marks, [
     async (mark) => [...present, ...(await folder.open([mark.path]))].filter((file) => isSame(file, mark)),
     (mark) => present.filter((file) => isCopy(file, mark)),
-    async (mark) => (await folder.openWhere(folder.paths, ({ ino }) => String(ino) === mark.inode)).filter((file) => isSame(file, mark)),
+    async (mark) =>
+      (await folder.openWhere(folder.paths, ({ ino }) => String(ino) === mark.inode)).filter((file) =>
+        isSame(file, mark),
+      ),
     // Compressing keeps a file's time of modification, but not that of its inode.
-    async (mark) => (await folder.openWhere(archives, ({ ctimeMs }) => ctimeMs >= since)).filter((file) => isCopy(file, mark)),
+    async (mark) =>
+      (await folder.openWhere(archives, ({ ctimeMs }) => ctimeMs >= since)).filter((file) => isCopy(file, mark)),
   ]);
 
   for (const file of present) {
@@ -55,7 +64,8 @@ export async function followFiles(folder: Folder, marks: NamedMark[], since: num
     if (followed.some(repeats)) continue;
     followed.push({ file, name, offset: name !== file.path && file.modifiedAt < since ? file.size : undefined });
   }
-  const isDone = ({ file, name, offset }: Followed): boolean => name !== file.path && offset === file.size && file.modifiedAt <= watchedSince;
+  const isDone = ({ file, name, offset }: Followed): boolean =>
+    name !== file.path && offset === file.size && file.modifiedAt <= watchedSince;
   return { followed: followed.filter((each) => !isDone(each)).sort(oldestFirst), lost };
 }
 
@@ -78,7 +88,11 @@ async function findMarked(
     for (const mark of lost) {
       const file = (await search(mark)).find((each) => !found.has(each));
       if (!file) continue;
-      found.set(file, { file, name: mark.name, offset: file.compressed ? mark.offset : Math.min(mark.offset, file.size) });
+      found.set(file, {
+        file,
+        name: mark.name,
+        offset: file.compressed ? mark.offset : Math.min(mark.offset, file.size),
+      });
       lost.delete(mark);
     }
   }

@@ -58,7 +58,13 @@ function happeningOf(type: string, body: Item['fields']): Happening {
     }
     case 'release': {
       const release_tag = at('release.tag_name');
-      const labels = { action, release_tag, author: by('release.author'), url: at('release.html_url'), title: at('release.name') };
+      const labels = {
+        action,
+        release_tag,
+        author: by('release.author'),
+        url: at('release.html_url'),
+        title: at('release.name'),
+      };
       return { type, text: `release ${release_tag} ${action}`, labels };
     }
     case 'workflow_run': {
@@ -67,7 +73,15 @@ function happeningOf(type: string, body: Item['fields']): Happening {
       return {
         type,
         text: `workflow ${workflow} ${RUN_RESULTS.get(conclusion ?? '') ?? conclusion ?? action} on ${branch}`,
-        labels: { action, workflow, conclusion, branch, sha: run('head_sha'), url: run('html_url'), author: by('workflow_run.actor') },
+        labels: {
+          action,
+          workflow,
+          conclusion,
+          branch,
+          sha: run('head_sha'),
+          url: run('html_url'),
+          author: by('workflow_run.actor'),
+        },
         time: run('updated_at'),
       };
     }

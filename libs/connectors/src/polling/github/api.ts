@@ -90,6 +90,10 @@ export class RepoApi {
     const untilReset = spent ? Number(headers['x-ratelimit-reset']) * SECOND - Date.now() : NaN;
     const retryAfterMs = error.retryAfterMs ?? (Number.isNaN(untilReset) ? 60 * SECOND : untilReset);
     const hint = this.token ? '' : ' (60 requests an hour without a token)';
-    return new OutboundError(`GitHub answered ${status}: its rate limit is spent${hint}`, { transient: true, status, retryAfterMs });
+    return new OutboundError(`GitHub answered ${status}: its rate limit is spent${hint}`, {
+      transient: true,
+      status,
+      retryAfterMs,
+    });
   }
 }

@@ -15,21 +15,33 @@ function listing(all, { path, query, headers }) {
   const etag = `"${hash('sha1', JSON.stringify(body))}"`;
   if (headers['if-none-match'] === etag) return { status: 304 };
   query.set('page', page + 1);
-  return { body, headers: { etag, ...(all.length > page * size && { link: `<${server.url}${path}?${query}>; rel="next"` }) } };
+  return {
+    body,
+    headers: { etag, ...(all.length > page * size && { link: `<${server.url}${path}?${query}>; rel="next"` }) },
+  };
 }
 
 function answer(request) {
   const path = request.path.replace('/repos/acme/shop', '');
   const newestFirst = (all, time) => all.toSorted((a, b) => time(b).localeCompare(time(a)));
   if (path === '') return { body: { default_branch: 'trunk' } };
-  if (path === '/commits') return listing(newestFirst(commits, ({ commit }) => commit.committer.date), request);
-  if (path === '/pulls') return listing(newestFirst(pulls, ({ updated_at }) => updated_at), request);
+  if (path === '/commits')
+    return listing(
+      newestFirst(commits, ({ commit }) => commit.committer.date),
+      request,
+    );
+  if (path === '/pulls')
+    return listing(
+      newestFirst(pulls, ({ updated_at }) => updated_at),
+      request,
+    );
   if (path.startsWith('/commits/')) return { body: { files: [{ filename: 'pool.ts', patch: 'x'.repeat(5000) }] } };
   return { status: 404, body: { message: 'Not Found' } };
 }
 
 const server = useStub();
-const follow = (config = {}, more = {}) => new Polled(github, { repo: 'acme/shop', api_url: server.url, ...config }, more);
+const follow = (config = {}, more = {}) =>
+  new Polled(github, { repo: 'acme/shop', api_url: server.url, ...config }, more);
 const subjects = async (source) => (await source.texts()).map((text) => text.split(': ')[1]);
 
 function commit(message, age, parents = commits.slice(-1)) {
@@ -92,7 +104,12 @@ test('pull requests are recorded as they open and merge, with no backfill', asyn
   expect(await source.poll()).toHaveLength(60);
   Object.assign(pulls[0], { merged_at: secondsAgo(-1), closed_at: secondsAgo(-1), updated_at: secondsAgo(-1) });
   expect(await source.poll()).toMatchObject([
-    { key: 'acme/shop#1', type: 'pull_request', text: 'PR #1 merged into trunk: Shrink the pool', labels: { action: 'merged' } },
+    {
+      key: 'acme/shop#1',
+      type: 'pull_request',
+      text: 'PR #1 merged into trunk: Shrink the pool',
+      labels: { action: 'merged' },
+    },
   ]);
 });
 
@@ -117,7 +134,12 @@ test('a missing repository is explained, and discovery finds the branch', async 
 });
 
 test('a repository is read from what people paste', () => {
-  const pasted = ['acme/shop.js', 'https://github.com/acme/shop.js/pull/1', 'git@github.com:acme/shop.js.git', 'github.com/acme/shop.js/'];
+  const pasted = [
+    'acme/shop.js',
+    'https://github.com/acme/shop.js/pull/1',
+    'git@github.com:acme/shop.js.git',
+    'github.com/acme/shop.js/',
+  ];
   expect(pasted.map(repoName)).toEqual(Array(4).fill('acme/shop.js'));
   expect(['shop', 'acme/..', 'acme/a b'].filter(repoName)).toEqual([]);
 });

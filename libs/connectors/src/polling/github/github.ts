@@ -8,7 +8,10 @@ import { type CommitCursor, pollCommits } from './commits.js';
 import { pollPullRequests, type PullCursor, startOfPulls } from './pull-requests.js';
 
 const repoSchema = z.object({
-  repo: z.string().refine(repoName, 'must be owner/name, or the URL of a repository').describe('owner/name, or its URL.'),
+  repo: z
+    .string()
+    .refine(repoName, 'must be owner/name, or the URL of a repository')
+    .describe('owner/name, or its URL.'),
   credential: z.string().optional().describe('The name of a stored GitHub credential.'),
   token: secret(z.string()).optional().describe('A token for this source alone, in place of a credential.'),
   api_url: httpUrlSchema.optional().describe('For GitHub Enterprise Server.'),

@@ -10,11 +10,17 @@ const alert = {
   endsAt: '0001-01-01T00:00:00Z',
   fingerprint: 'c6eadffa33fcdf37',
 };
-const read = (more) => grafana.read(readJson(JSON.stringify({ status: 'firing', alerts: [{ ...alert, ...more }] }))[0], {}, {});
+const read = (more) =>
+  grafana.read(readJson(JSON.stringify({ status: 'firing', alerts: [{ ...alert, ...more }] }))[0], {}, {});
 
 test("an alert's values are numbers, and show in its text", () => {
   expect(read({ values: { B: 44.23943737541908, C: 1, D: null } })).toMatchObject([
-    { key: 'cart', text: 'FIRING: HighLatency · p99 is high (B=44.2394, C=1)', numbers: { C: 1 }, at: Date.parse('2026-01-01T00:00:00.157Z') },
+    {
+      key: 'cart',
+      text: 'FIRING: HighLatency · p99 is high (B=44.2394, C=1)',
+      numbers: { C: 1 },
+      at: Date.parse('2026-01-01T00:00:00.157Z'),
+    },
   ]);
 });
 

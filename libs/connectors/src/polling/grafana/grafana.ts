@@ -25,5 +25,7 @@ export const grafana: PushConnector<z.infer<typeof config>> = {
   config,
   read: (item, { key_label }) => readAlerts(item, key_label).map(withValues),
   signing: ({ signing_secret }) =>
-    signing_secret ? { header: 'X-Grafana-Alerting-Signature', algorithm: 'sha256', secret: signing_secret } : undefined,
+    signing_secret
+      ? { header: 'X-Grafana-Alerting-Signature', algorithm: 'sha256', secret: signing_secret }
+      : undefined,
 };

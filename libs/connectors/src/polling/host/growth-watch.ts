@@ -89,5 +89,12 @@ function largest({ mountpoint }: Filesystem, sizes: Sizes, unreadable: number): 
   const shares = sharesOf(sizes).map((share) => `${placeOf(share)} ${formatBytes(share.bytes)}${mostly(share)}`);
   if (unreadable > 0) shares.push(`${plural(unreadable, 'path')} could not be read`);
   if (shares.length === 0) return [];
-  return [{ kind: 'log', type: 'directory_sizes', text: `largest on ${mountpoint}: ${shares.join('; ')}`, labels: { mountpoint } }];
+  return [
+    {
+      kind: 'log',
+      type: 'directory_sizes',
+      text: `largest on ${mountpoint}: ${shares.join('; ')}`,
+      labels: { mountpoint },
+    },
+  ];
 }

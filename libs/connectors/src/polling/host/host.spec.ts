@@ -10,7 +10,8 @@ import { host } from './host.js';
 
 const root = useFolder();
 let folder;
-const watch = (config = {}, FIRSTLOOK_ALLOW_PATHS = folder) => new Polled(host, { key: 'db-1', ...config }, { env: { FIRSTLOOK_ALLOW_PATHS } });
+const watch = (config = {}, FIRSTLOOK_ALLOW_PATHS = folder) =>
+  new Polled(host, { key: 'db-1', ...config }, { env: { FIRSTLOOK_ALLOW_PATHS } });
 
 function grow(path, kib) {
   fs.mkdirSync(dirname(join(folder, path)), { recursive: true });
@@ -33,7 +34,11 @@ test('the disk is as full as df says', async () => {
   expect(events.slice(0, 3)).toMatchObject([
     { key: 'db-1', type: 'memory', numbers: { memory_used_pct: expect.any(Number) } },
     { type: 'load', numbers: { load1: expect.any(Number) } },
-    { type: 'disk', labels: { host: 'db-1', mountpoint }, numbers: { used_pct: expect.closeTo((100 * used) / (+used + +free), -1) } },
+    {
+      type: 'disk',
+      labels: { host: 'db-1', mountpoint },
+      numbers: { used_pct: expect.closeTo((100 * used) / (+used + +free), -1) },
+    },
   ]);
 });
 
@@ -44,7 +49,10 @@ test('names the directory and the file that grew, and not what is merely large',
   expect((await next(source, 'directory_sizes'))[0].text).toContain(`${folder}/lib 8 MiB, mostly big.db`);
   grow('log/app/debug.log', 3072);
   expect(await next(source, 'directory_growth')).toMatchObject([
-    { text: expect.stringMatching(/log\/app grew by 3 MiB in .+ to 3.5 MiB, mostly debug.log$/), labels: { directory: `${folder}/log/app` } },
+    {
+      text: expect.stringMatching(/log\/app grew by 3 MiB in .+ to 3.5 MiB, mostly debug.log$/),
+      labels: { directory: `${folder}/log/app` },
+    },
   ]);
 });
 

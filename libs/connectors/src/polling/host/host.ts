@@ -8,7 +8,11 @@ import { GrowthWatch } from './growth-watch.js';
 import { formatBytes, hostDraft, type Reading } from './reading.js';
 
 const config = z.strictObject({
-  paths: z.array(absolutePathSchema).max(100).optional().describe('Folders whose disks are watched. Default: all that are allowed.'),
+  paths: z
+    .array(absolutePathSchema)
+    .max(100)
+    .optional()
+    .describe('Folders whose disks are watched. Default: all that are allowed.'),
   key: labelValueSchema.optional().describe('What this machine is called. Default: its host name.'),
 });
 type Config = z.infer<typeof config>;
@@ -41,13 +45,20 @@ async function diskReading(filesystem: Filesystem): Promise<Reading> {
     type: 'disk',
     text: `${mountpoint} is ${usedPct.toFixed(1)}% full, ${formatBytes(freeBytes)} free${inodes ? `, ${inodes.toFixed(1)}% of inodes used` : ''}`,
     labels: { mountpoint },
-    numbers: { used_pct: rounded(usedPct), free_bytes: freeBytes, ...(inodes !== undefined && { inodes_used_pct: inodes }) },
+    numbers: {
+      used_pct: rounded(usedPct),
+      free_bytes: freeBytes,
+      ...(inodes !== undefined && { inodes_used_pct: inodes }),
+    },
   };
 }
 
 async function watched({ paths }: Config, { settings }: PollContext): Promise<Filesystem[]> {
-  const folders = await (paths?.length ? Promise.all(paths.map((path) => allowedPath(path, settings))) : allowedFolders(settings));
-  if (folders.length === 0) throw new Error('no disk is watched: start Firstlook with FIRSTLOOK_ALLOW_PATHS, such as /');
+  const folders = await (paths?.length
+    ? Promise.all(paths.map((path) => allowedPath(path, settings)))
+    : allowedFolders(settings));
+  if (folders.length === 0)
+    throw new Error('no disk is watched: start Firstlook with FIRSTLOOK_ALLOW_PATHS, such as /');
   return filesystemsOf(folders);
 }
 
@@ -71,7 +82,10 @@ async function poll(settings: Config, _: unknown, context: PollContext): Promise
 async function discover(_: object, context: PollContext): Promise<Discovery> {
   const filesystems = await watched({}, context);
   const disks = await Promise.all(filesystems.map(diskReading));
-  return { summary: disks.map(({ text }) => text).join('; '), proposed_config: { paths: await allowedFolders(context.settings) } };
+  return {
+    summary: disks.map(({ text }) => text).join('; '),
+    proposed_config: { paths: await allowedFolders(context.settings) },
+  };
 }
 
 export const host: PollConnector<Config, never> = {

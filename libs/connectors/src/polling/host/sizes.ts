@@ -47,9 +47,13 @@ export async function measure(
     const names = (await readdir(path).catch(passOver)) ?? [];
     for (let from = 0; from < names.length; from += BATCH) {
       signal.throwIfAborted();
-      const children = names.slice(from, from + BATCH).map((name) => join(path, name)).filter((child) => !mountpoints.has(child));
+      const children = names
+        .slice(from, from + BATCH)
+        .map((name) => join(path, name))
+        .filter((child) => !mountpoints.has(child));
       const found = await Promise.all(children.map((child) => lstat(child).catch(passOver)));
-      for (const [index, own] of found.entries()) if (own?.dev === stats.dev) bytes += await sizeOf(children[index]!, own);
+      for (const [index, own] of found.entries())
+        if (own?.dev === stats.dev) bytes += await sizeOf(children[index]!, own);
     }
     return keep(path, bytes, false);
   };
@@ -77,7 +81,13 @@ export function sharesOf(now: Sizes, before: Sizes = new Map()): Share[] {
       continue;
     }
     const file = topFiles.get(path);
-    if (bytes >= threshold) shares.push({ directory: path, bytes, isRest: below > 0, file: file && file.bytes * 2 >= bytes ? file : undefined });
+    if (bytes >= threshold)
+      shares.push({
+        directory: path,
+        bytes,
+        isRest: below > 0,
+        file: file && file.bytes * 2 >= bytes ? file : undefined,
+      });
     accounted.set(parent, (accounted.get(parent) ?? 0) + below + (bytes >= threshold ? bytes : 0));
   }
   return shares.sort((a, b) => b.bytes - a.bytes).slice(0, 5);

@@ -23,11 +23,21 @@ export async function discover(given: object, { signal }: PollContext): Promise<
   const { items: whole } = await fetchPage(settings, new URL(settings.url), signal);
   const payload_key = settings.payload_key ?? (whole.length === 1 ? findList(whole[0]!.fields) : undefined);
   const items = itemsAt(whole, payload_key);
-  const sample = new Map(items.slice(0, 20).reverse().flatMap(({ fields }) => flatFields(fields)));
+  const sample = new Map(
+    items
+      .slice(0, 20)
+      .reverse()
+      .flatMap(({ fields }) => flatFields(fields)),
+  );
   const names = [...sample.keys()];
-  const event_time_field = names.find((name) => /(time|timestamp|date|_at|At|\bts)$/.test(name) && parseTime(sample.get(name)));
-  const id_field = names.find((name) => /^(id|uuid|guid)$/i.test(name)) ?? (items.length === 1 ? event_time_field : undefined);
-  const numbers = names.filter((name) => typeof sample.get(name) === 'number' && ![id_field, event_time_field].includes(name));
+  const event_time_field = names.find(
+    (name) => /(time|timestamp|date|_at|At|\bts)$/.test(name) && parseTime(sample.get(name)),
+  );
+  const id_field =
+    names.find((name) => /^(id|uuid|guid)$/i.test(name)) ?? (items.length === 1 ? event_time_field : undefined);
+  const numbers = names.filter(
+    (name) => typeof sample.get(name) === 'number' && ![id_field, event_time_field].includes(name),
+  );
   const states = names.filter((name) => /^(status|state|level|severity)$/.test(name) && !numbers.includes(name));
   const labels = proposeLabels(states, likelyEntity(names), numbers.slice(0, 10));
   return {

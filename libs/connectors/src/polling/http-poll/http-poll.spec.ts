@@ -10,7 +10,10 @@ const byId = { id_field: 'id', text_template: '{id}' };
 function paged(ids, size) {
   return ({ query }) => {
     const from = Number(query.get('from'));
-    const headers = from + size < ids.length ? { link: `</items?from=0>; rel="first", </items?from=${from + size}>; rel="next"` } : {};
+    const headers =
+      from + size < ids.length
+        ? { link: `</items?from=0>; rel="first", </items?from=${from + size}>; rel="next"` }
+        : {};
     return { headers, body: ids.slice(from, from + size).map((id) => ({ id })) };
   };
 }
@@ -19,7 +22,12 @@ test('posts as configured, and maps each item at payload_key', async () => {
   server.answer = () => ({ body: { data: { items: [{ at: 1767225600, wind: { kmh: 41 }, kind: 'gust' }, 7] } } });
   const events = await follow({
     ...{ method: 'POST', body: '{"city":"Berlin"}', credential: 'hush', credential_header: 'X-Key' },
-    ...{ payload_key: 'data.items', text_template: 'wind {wind.kmh}', event_time_field: 'at', event_type_field: 'kind' },
+    ...{
+      payload_key: 'data.items',
+      text_template: 'wind {wind.kmh}',
+      event_time_field: 'at',
+      event_type_field: 'kind',
+    },
   }).poll();
   expect(events).toMatchObject([
     { key: 'polled', type: 'gust', text: 'wind 41', at: Date.parse('2026-01-01') },
@@ -66,8 +74,12 @@ test.each([
 });
 
 test('discovery proposes a config that works, without the credential', async () => {
-  server.answer = () => ({ body: { page: { deploys: [{ id: 1, service: 'cart', created_at: '2026-01-01T00:00:00Z', took: { s: 4 } }] } } });
+  server.answer = () => ({
+    body: { page: { deploys: [{ id: 1, service: 'cart', created_at: '2026-01-01T00:00:00Z', took: { s: 4 } }] } },
+  });
   const { proposed_config } = await follow({ credential: 'hush' }).discover();
   expect(JSON.stringify(proposed_config)).not.toContain('hush');
-  expect(await follow(proposed_config).poll()).toMatchObject([{ key: 'cart', at: Date.parse('2026-01-01'), numbers: { took_s: 4 } }]);
+  expect(await follow(proposed_config).poll()).toMatchObject([
+    { key: 'cart', at: Date.parse('2026-01-01'), numbers: { took_s: 4 } },
+  ]);
 });

@@ -10,7 +10,10 @@ const config = z.strictObject({
   ...requestSchema.shape,
   ...mappingSchema.pick({ event_type_field: true, text_template: true, event_time_field: true }).shape,
   event_type: z.string().default('api_reading').describe('The type of an event that names none.'),
-  id_field: z.string().optional().describe('Identifies an item, so that it is stored once. Unset: every poll is stored.'),
+  id_field: z
+    .string()
+    .optional()
+    .describe('Identifies an item, so that it is stored once. Unset: every poll is stored.'),
 });
 type Config = z.infer<typeof config>;
 
@@ -51,7 +54,12 @@ async function poll(settings: Config, before: Cursor = { seen: [] }, context: Po
     // A page that is refused for good, such as one whose token has expired, must not hold up every later poll.
     if (pages === 1 || !(Object(failure) as { transient?: boolean }).transient) url = undefined;
   }
-  if (url) return { ...page, more: true, cursor: { ...before, unfinished: { next: url.pathname + url.search, pages, listed: [...listed] } } };
+  if (url)
+    return {
+      ...page,
+      more: true,
+      cursor: { ...before, unfinished: { next: url.pathname + url.search, pages, listed: [...listed] } },
+    };
   const earlier = before.seen.filter((id) => !listed.has(id));
   return { ...page, cursor: { seen: [...listed, ...(page.failure ? earlier : earlier.slice(0, REMEMBERED))] } };
 }

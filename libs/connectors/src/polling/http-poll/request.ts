@@ -18,7 +18,10 @@ function fromJsonText(value: unknown): unknown {
 export const requestSchema = z.object({
   url: httpUrlSchema.describe('With its query string.'),
   method: z.enum(['GET', 'POST']).default('GET'),
-  body: z.preprocess(fromJsonText, z.record(z.string(), z.unknown())).optional().describe('The JSON that a POST sends.'),
+  body: z
+    .preprocess(fromJsonText, z.record(z.string(), z.unknown()))
+    .optional()
+    .describe('The JSON that a POST sends.'),
   headers: z.preprocess(fromJsonText, z.record(headerName, labelValueSchema)).optional().describe('Not for secrets.'),
   credential: secret(z.string()).optional().describe('The whole value of the header, such as "Bearer abc".'),
   credential_header: headerName.default('Authorization'),
@@ -26,7 +29,11 @@ export const requestSchema = z.object({
 });
 export type RequestSettings = z.infer<typeof requestSchema>;
 
-export async function fetchPage(settings: RequestSettings, url: URL, signal: AbortSignal): Promise<{ items: Item[]; next?: URL }> {
+export async function fetchPage(
+  settings: RequestSettings,
+  url: URL,
+  signal: AbortSignal,
+): Promise<{ items: Item[]; next?: URL }> {
   const { method, body = {}, credential, credential_header } = settings;
   const posts = method === 'POST';
   const response = await requestHttp(url, {
@@ -47,9 +54,16 @@ export async function fetchPage(settings: RequestSettings, url: URL, signal: Abo
 /** A list gives an item for each member, and anything else one item. */
 export function itemsAt(whole: Item[], path: string | undefined): Item[] {
   if (!path || whole.length === 0) return whole;
-  const found = fieldAt(whole[0]!.fields, path) ?? fieldAt(whole.map(({ fields }) => fields), path);
+  const found =
+    fieldAt(whole[0]!.fields, path) ??
+    fieldAt(
+      whole.map(({ fields }) => fields),
+      path,
+    );
   if (found === undefined) {
-    throw new Error(`the answer has nothing at payload_key "${path}". It has: ${Object.keys(whole[0]!.fields).slice(0, 20).join(', ')}`);
+    throw new Error(
+      `the answer has nothing at payload_key "${path}". It has: ${Object.keys(whole[0]!.fields).slice(0, 20).join(', ')}`,
+    );
   }
   return (Array.isArray(found) ? found : [found])
     .map((value: unknown) => (isRecord(value) ? value : { value }))

@@ -5,7 +5,7 @@ import { httpUrlSchema, secret } from '#libs/contracts';
 import { OutboundError, type OutboundRequest, requestHttp } from '#libs/platform';
 import { readJson } from '../../core/index.js';
 import type { PollContext } from '../poll-connector.js';
-import { itemsOf,  urlUnder } from '../shared/http.js';
+import { itemsOf, urlUnder } from '../shared/http.js';
 
 export const clusterSchema = z.object({
   url: httpUrlSchema.optional().describe('The API server. Default: the cluster that Firstlook runs in.'),
@@ -36,7 +36,10 @@ export class Cluster {
   ) {}
 
   /** The pod's own token goes to its own cluster alone, never to a `url` from the catalog. */
-  static async open({ url, token, ca }: z.infer<typeof clusterSchema>, { settings, signal }: PollContext): Promise<Cluster> {
+  static async open(
+    { url, token, ca }: z.infer<typeof clusterSchema>,
+    { settings, signal }: PollContext,
+  ): Promise<Cluster> {
     if (!url) {
       const { kubernetes_service_host: host, kubernetes_service_port: port = '443' } = settings;
       if (!host) throw new Error('Firstlook is not running in a cluster: set url and token');
@@ -60,7 +63,7 @@ export class Cluster {
 
   async list<Kind extends Resource>(path: string): Promise<Changes<Kind>> {
     const changed: Kind[] = [];
-    for (let next: string | undefined; ; ) {
+    for (let next: string | undefined; ;) {
       const response = await requestHttp(urlUnder(this.url, path, { limit: 250, continue: next }), this.request);
       const { items, metadata } = (itemsOf(response)[0]?.fields ?? {}) as {
         items?: Kind[];

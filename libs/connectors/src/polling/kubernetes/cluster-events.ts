@@ -14,7 +14,10 @@ export interface ClusterEvent extends Resource {
 }
 
 /** A pod or a replica set is named after its workload, with one or two parts added. */
-function workloadOf({ involvedObject: { kind, name = 'cluster', namespace } }: ClusterEvent, isKnown: (id: string) => boolean): string {
+function workloadOf(
+  { involvedObject: { kind, name = 'cluster', namespace } }: ClusterEvent,
+  isKnown: (id: string) => boolean,
+): string {
   if (kind !== 'Pod' && kind !== 'ReplicaSet') return name;
   const parent = name.replace(/-[^-]*$/, '');
   return [parent, parent.replace(/-[^-]*$/, '')].find((workload) => isKnown(`${namespace}/${workload}`)) ?? name;

@@ -21,11 +21,19 @@ const crash = (name) => ({
 describeWith(['kube-apiserver', 'etcd'], 'against a Kubernetes API server', () => {
   const folder = useFolder();
   const cluster = new KubeApi();
-  const follow = (config = {}) => new Polled(kubernetes, { url: cluster.url, token: cluster.token, ca: btoa(cluster.ca), ...config });
+  const follow = (config = {}) =>
+    new Polled(kubernetes, { url: cluster.url, token: cluster.token, ca: btoa(cluster.ca), ...config });
   const patch = (path, body) => cluster.send('PATCH', path, body);
   const report = (status) => patch(`${DEPLOYMENTS}/cart/status`, { status });
   const available = (observedGeneration) =>
-    report({ observedGeneration, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1, conditions: [] });
+    report({
+      observedGeneration,
+      replicas: 1,
+      updatedReplicas: 1,
+      readyReplicas: 1,
+      availableReplicas: 1,
+      conditions: [],
+    });
 
   beforeAll(async () => {
     await cluster.start(folder);
@@ -53,13 +61,16 @@ describeWith(['kube-apiserver', 'etcd'], 'against a Kubernetes API server', () =
   });
 
   test("events are listed to the end, go under their pod's workload, and count again when they repeat", async () => {
-    for (let n = 0; n < 260; n += 20) await Promise.all(Array.from({ length: 20 }, (_, m) => cluster.send('POST', EVENTS, crash(`e${n + m}`))));
+    for (let n = 0; n < 260; n += 20)
+      await Promise.all(Array.from({ length: 20 }, (_, m) => cluster.send('POST', EVENTS, crash(`e${n + m}`))));
     const source = follow();
     const listed = (await source.poll()).filter(({ type }) => type === 'BackOff');
     expect(listed).toHaveLength(260);
     expect(listed[0]).toMatchObject({ key: 'cart', labels: { namespace: 'default', service: 'cart', level: 'warn' } });
     await patch(`${EVENTS}/e0`, { count: 2 });
-    expect(await source.texts()).toEqual(['Pod cart-7d9f8b6c5d-x2x9k BackOff: Back-off restarting failed container (x2)']);
+    expect(await source.texts()).toEqual([
+      'Pod cart-7d9f8b6c5d-x2x9k BackOff: Back-off restarting failed container (x2)',
+    ]);
   });
 
   test('a missing permission or certificate is named, and discovery lists namespaces', async () => {
@@ -77,8 +88,12 @@ test('when the history has expired, everything is listed again and only the chan
   let image = 'cart:1';
   const metadata = { uid: 'u1', name: 'cart', namespace: 'default' };
   stub.answer = ({ path, query }) => {
-    if (query.has('watch')) return { body: `${JSON.stringify({ type: 'ERROR', object: { code: 410, message: 'too old' } })}\n` };
-    const lists = { deployments: [{ metadata, spec: { template: template(image) } }], events: [{ ...crash('e'), metadata }] };
+    if (query.has('watch'))
+      return { body: `${JSON.stringify({ type: 'ERROR', object: { code: 410, message: 'too old' } })}\n` };
+    const lists = {
+      deployments: [{ metadata, spec: { template: template(image) } }],
+      events: [{ ...crash('e'), metadata }],
+    };
     return { body: { metadata: { resourceVersion: '7' }, items: lists[path.split('/').at(-1)] ?? [] } };
   };
   const source = new Polled(kubernetes, { url: stub.url });

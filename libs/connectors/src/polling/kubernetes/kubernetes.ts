@@ -32,7 +32,11 @@ function idOf({ metadata }: Resource): string {
 }
 
 /** What exists when a source starts is taken as it is, with no event. */
-function followWorkloads(kind: string, changes: Changes<Workload>, before?: Record<string, Rollout>): [Record<string, Rollout>, Draft[]] {
+function followWorkloads(
+  kind: string,
+  changes: Changes<Workload>,
+  before?: Record<string, Rollout>,
+): [Record<string, Rollout>, Draft[]] {
   const rollouts = changes.relisted ? {} : { ...before };
   const drafts = changes.changed.flatMap((workload) => {
     const id = idOf(workload);
@@ -41,7 +45,8 @@ function followWorkloads(kind: string, changes: Changes<Workload>, before?: Reco
     return followed.drafts;
   });
   const latest = new Map(changes.changed.map((workload) => [idOf(workload), workload.metadata.uid]));
-  for (const gone of changes.deleted) if ((latest.get(idOf(gone)) ?? gone.metadata.uid) === gone.metadata.uid) delete rollouts[idOf(gone)];
+  for (const gone of changes.deleted)
+    if ((latest.get(idOf(gone)) ?? gone.metadata.uid) === gone.metadata.uid) delete rollouts[idOf(gone)];
   return [rollouts, drafts];
 }
 

@@ -43,20 +43,35 @@ export function rolloutOf(workload: Workload): Rollout {
 }
 
 /** Only a new pod template starts a rollout: scaling, or a pod that dies later, does not. */
-export function followRollout(kind: string, workload: Workload, before: Rollout | undefined): { rollout: Rollout; drafts: Draft[] } {
+export function followRollout(
+  kind: string,
+  workload: Workload,
+  before: Rollout | undefined,
+): { rollout: Rollout; drafts: Draft[] } {
   const now = rolloutOf(workload);
   const isNew = before?.template !== now.template;
   if (!isNew && (before.phase === 'completed' || now.phase === 'started')) return { rollout: before, drafts: [] };
   const { name, namespace } = workload.metadata;
   const draft = (phase: Rollout['phase'], detail: string): Draft => {
-    const labels = { service: name, namespace, kind, phase, image: now.images, ...(phase === 'stalled' && { level: 'error' }) };
+    const labels = {
+      service: name,
+      namespace,
+      kind,
+      phase,
+      image: now.images,
+      ...(phase === 'stalled' && { level: 'error' }),
+    };
     // The object itself is not stored, since its pod template may hold secrets in its environment.
     const fields = { ...labels, previous_image: isNew ? before?.images : undefined };
     const text = `${kind} ${namespace}/${name} rollout ${phase}: ${detail}`;
     return { kind: 'log', key: name, type: 'rollout', text, labels, fields, payload: JSON.stringify(fields) };
   };
-  const change = before?.images === now.images ? `a restart or new settings for ${now.images}` : `${before?.images ?? 'new'} -> ${now.images}`;
+  const change =
+    before?.images === now.images
+      ? `a restart or new settings for ${now.images}`
+      : `${before?.images ?? 'new'} -> ${now.images}`;
   const drafts = isNew ? [draft('started', change)] : [];
-  if (now.phase !== 'started' && (isNew || now.phase !== before.phase)) drafts.push(draft(now.phase, stall(workload) ?? now.images));
+  if (now.phase !== 'started' && (isNew || now.phase !== before.phase))
+    drafts.push(draft(now.phase, stall(workload) ?? now.images));
   return { rollout: now, drafts };
 }

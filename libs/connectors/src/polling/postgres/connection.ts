@@ -21,7 +21,11 @@ export interface Table {
 }
 
 /** A connection of its own, in a transaction that cannot write. */
-export async function reading<Result>(dsn: string, signal: AbortSignal, work: (client: pg.Client) => Promise<Result>): Promise<Result> {
+export async function reading<Result>(
+  dsn: string,
+  signal: AbortSignal,
+  work: (client: pg.Client) => Promise<Result>,
+): Promise<Result> {
   const client = new pg.Client({
     connectionString: dsn,
     application_name: 'firstlook source',
@@ -59,11 +63,15 @@ export async function describeTable(client: pg.Client, given: string): Promise<T
 }
 
 export function findColumn({ columns }: Table, given: string): Column | undefined {
-  return columns.find(({ name }) => name === given) ?? columns.find(({ name }) => name.toLowerCase() === given.toLowerCase());
+  return (
+    columns.find(({ name }) => name === given) ?? columns.find(({ name }) => name.toLowerCase() === given.toLowerCase())
+  );
 }
 
 export function columnOf(table: Table, given: string): Column {
   const column = findColumn(table, given);
   if (column) return column;
-  throw new Error(`${table.name} has no column "${given}". It has: ${table.columns.map(({ name }) => name).join(', ')}`);
+  throw new Error(
+    `${table.name} has no column "${given}". It has: ${table.columns.map(({ name }) => name).join(', ')}`,
+  );
 }

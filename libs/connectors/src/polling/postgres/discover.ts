@@ -26,7 +26,10 @@ export function discover(given: object, { signal }: PollContext): Promise<Discov
     const changed = times.find((name) => /updated|modified/i.test(name));
     const cursor_column = changed ?? serial ?? times[0];
     const key = likelyEntity(names) ?? names.find((name) => name.endsWith('_id') && name !== serial);
-    const labels = proposeLabels(names.filter((name) => /^(status|state|type)$/.test(name)), key);
+    const labels = proposeLabels(
+      names.filter((name) => /^(status|state|type)$/.test(name)),
+      key,
+    );
     return {
       summary: `${plural(columns.length, 'column')}, ${cursor_column ? `followed by ${cursor_column}` : 'and none that only grows'}`,
       columns: columns.map(({ name, type }) => ({ name, type })),

@@ -17,7 +17,12 @@ export interface Selection {
 }
 
 /** The rows after `from`, up to and including `to`. Values travel as text, which loses no digit or microsecond. */
-export async function readRows(client: pg.Client, selection: Selection, from: Position | null, to?: Position): Promise<Row[]> {
+export async function readRows(
+  client: pg.Client,
+  selection: Selection,
+  from: Position | null,
+  to?: Position,
+): Promise<Row[]> {
   const list = (columns: Column[]): string => columns.map(({ name }) => `t.${pg.escapeIdentifier(name)}`).join(', ');
   const { table, columns, limit } = selection;
   const keys = table.columns.filter(({ is_key }) => is_key);

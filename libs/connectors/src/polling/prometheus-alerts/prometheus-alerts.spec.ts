@@ -7,8 +7,16 @@ import { until } from '#test/wait';
 import { prometheusAlerts } from './prometheus-alerts.js';
 
 describeWith(['prometheus'], 'against Prometheus', () => {
-  const rule = (alert, severity) => ({ alert, expr: 'disk_used > 90', labels: { severity }, annotations: { summary: 'nearly full' } });
-  const server = new ScrapingPrometheus(useFolder(), 'disk_used{host="db-1"} 95\n', [rule('DiskFull', 'critical'), rule('Noise', 'info')]);
+  const rule = (alert, severity) => ({
+    alert,
+    expr: 'disk_used > 90',
+    labels: { severity },
+    annotations: { summary: 'nearly full' },
+  });
+  const server = new ScrapingPrometheus(useFolder(), 'disk_used{host="db-1"} 95\n', [
+    rule('DiskFull', 'critical'),
+    rule('Noise', 'info'),
+  ]);
   beforeAll(() => server.start());
   afterAll(() => server.stop());
 
@@ -17,11 +25,19 @@ describeWith(['prometheus'], 'against Prometheus', () => {
     const source = new Polled(prometheusAlerts, { url: server.url, severities: 'Critical, page', labels });
     const next = () => until('an alert', async () => (await source.poll())[0]);
     const firing = await next();
-    expect(firing).toMatchObject({ key: 'db-1', type: 'DiskFull', text: 'FIRING: DiskFull · nearly full', alert: { status: 'firing' } });
+    expect(firing).toMatchObject({
+      key: 'db-1',
+      type: 'DiskFull',
+      text: 'FIRING: DiskFull · nearly full',
+      alert: { status: 'firing' },
+    });
     expect(await source.poll()).toEqual([]);
     expect(await source.discover()).toMatchObject({ severities: ['critical', 'info'] });
     server.metrics = 'disk_used{host="db-1"} 5\n';
-    expect(await next()).toMatchObject({ text: 'RESOLVED: DiskFull · nearly full', alert: { ...firing.alert, status: 'resolved' } });
+    expect(await next()).toMatchObject({
+      text: 'RESOLVED: DiskFull · nearly full',
+      alert: { ...firing.alert, status: 'resolved' },
+    });
     expect(await source.poll()).toEqual([]);
   });
 });
@@ -46,7 +62,11 @@ test('a pending alert is recorded on request, and is not counted as firing', asy
 test('a restart of Prometheus is no recovery', async () => {
   const source = new Polled(prometheusAlerts, { url: stub.url });
   await observe(source, 'firing');
-  expect([await observe(source, null, 'unknown'), await observe(source, 'pending'), await observe(source, 'firing')]).toEqual([[], [], []]);
+  expect([
+    await observe(source, null, 'unknown'),
+    await observe(source, 'pending'),
+    await observe(source, 'firing'),
+  ]).toEqual([[], [], []]);
 });
 
 test('an alert that returns with its old start time is a new episode', async () => {

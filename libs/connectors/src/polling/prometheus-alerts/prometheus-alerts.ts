@@ -63,7 +63,9 @@ async function rulesOf(server: Server, signal: AbortSignal): Promise<(Rule & { g
 /** A Prometheus that has just restarted lists no alerts until it has evaluated its rules, which is no recovery. */
 async function unevaluated(server: Server, signal: AbortSignal): Promise<Set<string | undefined>> {
   try {
-    return new Set((await rulesOf(server, signal)).filter(({ health }) => health === 'unknown').map(({ name }) => name));
+    return new Set(
+      (await rulesOf(server, signal)).filter(({ health }) => health === 'unknown').map(({ name }) => name),
+    );
   } catch (error) {
     if (error instanceof OutboundError && error.transient) throw error;
     return new Set();
@@ -81,7 +83,10 @@ async function poll(settings: Config, before: Cursor = {}, { signal }: PollConte
     const { fingerprint } = alertDraft({ labels }, undefined).alert!;
     const known = before[fingerprint];
     // After a restart, an alert that never stopped is pending again for a while.
-    if (known && (state === 'pending' ? known.state === 'firing' : known.state === state && known.activeAt === activeAt)) {
+    if (
+      known &&
+      (state === 'pending' ? known.state === 'firing' : known.state === state && known.activeAt === activeAt)
+    ) {
       cursor[fingerprint] = known;
     } else if (state === 'firing' || (state === 'pending' && settings.include_pending)) {
       const earliest = known?.state === 'firing' ? known.startsAt + 1 : (known?.endsAt ?? 0);

@@ -11,7 +11,12 @@ export interface Series {
   values?: Sample[];
 }
 
-export async function getList<Member>(server: Server, path: string, at: string, signal: AbortSignal): Promise<Member[]> {
+export async function getList<Member>(
+  server: Server,
+  path: string,
+  at: string,
+  signal: AbortSignal,
+): Promise<Member[]> {
   return listAt(await requestHttp(urlUnder(server.url, path), { headers: headersFor(server), signal }), at);
 }
 

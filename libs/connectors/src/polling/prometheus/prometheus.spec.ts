@@ -31,26 +31,34 @@ describeWith(['prometheus'], 'against Prometheus', () => {
 
   test('by_name names events after metrics, and skips what is excluded or no number', async () => {
     const queries = [{ promql: '{host="db-1"}', by_name: true, exclude: '_bucket, _sum', key_label: 'host' }];
-    expect(await follow({ queries }).poll()).toMatchObject([{ type: 'disk_used', text: 'db-1 disk_used=91.235', labels: { mount: '/' } }]);
+    expect(await follow({ queries }).poll()).toMatchObject([
+      { type: 'disk_used', text: 'db-1 disk_used=91.235', labels: { mount: '/' } },
+    ]);
   });
 
   test('a bad query is named, and costs the others nothing', async () => {
     const source = follow({ default_key: 'all', queries: [{ promql: 'sum(' }, { promql: '1 + 1' }] });
     expect(await source.texts()).toEqual(['all value=2']);
-    expect([source.failure.message, source.failure.cause.message]).toEqual(['the query sum(', expect.stringContaining('parse error')]);
+    expect([source.failure.message, source.failure.cause.message]).toEqual([
+      'the query sum(',
+      expect.stringContaining('parse error'),
+    ]);
   });
 
-  test.each(['{host="{key}"}', "{host='{key}'}", '{host=~`{key}`}'])('on demand, %s takes any key and stores a point once', async (query) => {
-    const source = follow({}, { on_demand: { query } });
-    const key = 'o\'d"d.\\';
-    // Points fall on whole steps, and the first scrape may be after the last of them.
-    const now = Date.now();
-    Date.now = () => now + 60_000;
-    const [first, second] = [await source.fetch(key), await source.fetch(key)];
-    skipAhead();
-    expect(first.at(-1)).toMatchObject({ key, type: 'disk_used', labels: { host: key }, numbers: { value: 10 } });
-    expect(second).toEqual([]);
-  });
+  test.each(['{host="{key}"}', "{host='{key}'}", '{host=~`{key}`}'])(
+    'on demand, %s takes any key and stores a point once',
+    async (query) => {
+      const source = follow({}, { on_demand: { query } });
+      const key = 'o\'d"d.\\';
+      // Points fall on whole steps, and the first scrape may be after the last of them.
+      const now = Date.now();
+      Date.now = () => now + 60_000;
+      const [first, second] = [await source.fetch(key), await source.fetch(key)];
+      skipAhead();
+      expect(first.at(-1)).toMatchObject({ key, type: 'disk_used', labels: { host: key }, numbers: { value: 10 } });
+      expect(second).toEqual([]);
+    },
+  );
 
   test('discovery lists metrics, and proposes a config that works', async () => {
     expect((await follow({}).discover()).catalog.metrics).toContain('disk_used');

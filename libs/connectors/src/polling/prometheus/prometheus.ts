@@ -66,7 +66,9 @@ async function poll(settings: Config, _: unknown, { source, signal }: PollContex
     try {
       const result = await runQuery(settings, 'query', { query: query.promql }, signal);
       const latest = (series: Series): Sample | undefined => series.value ?? series.values?.at(-1);
-      batches.push(result.flatMap((series) => sampleDraft(source, query, settings.default_key, series, latest(series))));
+      batches.push(
+        result.flatMap((series) => sampleDraft(source, query, settings.default_key, series, latest(series))),
+      );
     } catch (error) {
       const refused = error instanceof OutboundError && [400, 422].includes(error.status ?? 0);
       failure = refused ? new Error(`the query ${cutText(query.promql, 80)}`, { cause: error }) : error;
@@ -77,7 +79,11 @@ async function poll(settings: Config, _: unknown, { source, signal }: PollContex
 }
 
 /** The steps fall on whole multiples, so a window that is fetched again gives the same points. */
-async function fetch(settings: Config, window: EntityWindow, { source, signal }: PollContext): Promise<PollPage<never>> {
+async function fetch(
+  settings: Config,
+  window: EntityWindow,
+  { source, signal }: PollContext,
+): Promise<PollPage<never>> {
   const step = 15 * Math.ceil((window.to - window.from) / SECOND / MOST_POINTS / 15);
   const [start, end] = [window.from, window.to].map((ms) => String(Math.floor(ms / SECOND / step) * step));
   const query = querySchema.parse({ promql: withKey(window.query, window.key), by_name: true });

@@ -2,7 +2,17 @@ import type { Source } from '#libs/contracts';
 import { applyLabels, type Draft } from '../../core/index.js';
 
 /** Names that usually stand for an entity, the likeliest first. */
-const ENTITY_NAMES = ['service', 'service_name', 'app', 'host', 'hostname', 'container', 'instance', 'job', 'namespace'];
+const ENTITY_NAMES = [
+  'service',
+  'service_name',
+  'app',
+  'host',
+  'hostname',
+  'container',
+  'instance',
+  'job',
+  'namespace',
+];
 
 export function likelyEntity(names: readonly string[]): string | undefined {
   return ENTITY_NAMES.find((name) => names.includes(name));

@@ -19,7 +19,9 @@ test('in a regular expression, a key matches itself alone', () => {
     expect([regex.matcher(key).matches(), regex.matcher(`${key}a`).matches()]).toEqual([true, false]);
   });
   fc.assert(property, { seed: 1 });
-  expect(withKey('{a=~"{key}:.+"} |= "{key}" # it\'s {key}', '1.2')).toBe(String.raw`{a=~"1\\.2:.+"} |= "1.2" # it's {key}`);
+  expect(withKey('{a=~"{key}:.+"} |= "{key}" # it\'s {key}', '1.2')).toBe(
+    String.raw`{a=~"1\\.2:.+"} |= "1.2" # it's {key}`,
+  );
 });
 
 test('a query must have the key, and only in quotes', () => {

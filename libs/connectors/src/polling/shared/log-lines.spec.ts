@@ -14,11 +14,15 @@ test.each([
 ])('the level of %j is %s', (line, level) => expect(read(line).labels.level).toBe(level));
 
 test('fields come from the request in an access log and from label_pattern', () => {
-  const draft = read('Warning "GET /cart HTTP/1.1" 503 tenant=acme', { label_pattern: String.raw`tenant=(?P<tenant>\w+)` });
+  const draft = read('Warning "GET /cart HTTP/1.1" 503 tenant=acme', {
+    label_pattern: String.raw`tenant=(?P<tenant>\w+)`,
+  });
   expect(draft.fields).toEqual({ level: 'WARN', http_method: 'GET', http_status: '503', tenant: 'acme' });
 });
 
 test('match and drop ignore letter case, and a blank line is nothing', () => {
-  const kept = ['Error: real', 'error: HEALTHCHECK', 'fine', '  '].filter((line) => read(line, { match: 'ERROR', drop: 'health' }));
+  const kept = ['Error: real', 'error: HEALTHCHECK', 'fine', '  '].filter((line) =>
+    read(line, { match: 'ERROR', drop: 'health' }),
+  );
   expect(kept).toEqual(['Error: real']);
 });

@@ -33,7 +33,10 @@ export function lineFields(line: string, { label_pattern }: LineSettings): Recor
   const regex = extractors.memo(label_pattern);
   const matcher = regex.matcher(text);
   if (!matcher.find()) return fields;
-  return { ...fields, ...Object.fromEntries(Object.keys(regex.namedGroups()).map((name) => [name, matcher.group(name)])) };
+  return {
+    ...fields,
+    ...Object.fromEntries(Object.keys(regex.namedGroups()).map((name) => [name, matcher.group(name)])),
+  };
 }
 
 /** Undefined for a line that is blank or filtered out. `origin` says where it was read, and adds to its fields. */

@@ -5,8 +5,21 @@ import { vercel } from './vercel.js';
 const read = (entry) => vercel.read(readJson(JSON.stringify(entry))[0], {}, {})[0];
 
 test("a function's log goes under its project", () => {
-  const entry = { source: 'lambda', projectId: 'prj_1', projectName: 'shop', level: 'warning', message: 'slow\n', timestamp: 1767225600000 };
-  expect(read(entry)).toMatchObject({ key: 'shop', type: 'lambda', text: 'slow', labels: { level: 'warn' }, at: 1767225600000 });
+  const entry = {
+    source: 'lambda',
+    projectId: 'prj_1',
+    projectName: 'shop',
+    level: 'warning',
+    message: 'slow\n',
+    timestamp: 1767225600000,
+  };
+  expect(read(entry)).toMatchObject({
+    key: 'shop',
+    type: 'lambda',
+    text: 'slow',
+    labels: { level: 'warn' },
+    at: 1767225600000,
+  });
 });
 
 test('a request with no message is told by its method, path and status', () => {

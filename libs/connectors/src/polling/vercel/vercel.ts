@@ -1,9 +1,19 @@
 import { z } from 'zod';
 import { secret } from '#libs/contracts';
-import { type Draft, type Item, levelOf, parseTime, type PushConnector, textAt, UNKNOWN_KEY } from '../../core/index.js';
+import {
+  type Draft,
+  type Item,
+  levelOf,
+  parseTime,
+  type PushConnector,
+  textAt,
+  UNKNOWN_KEY,
+} from '../../core/index.js';
 
 const config = z.strictObject({
-  signing_secret: secret(z.string()).optional().describe("The drain's signature secret. Signed posts need no ingest key."),
+  signing_secret: secret(z.string())
+    .optional()
+    .describe("The drain's signature secret. Signed posts need no ingest key."),
 });
 
 /** Each field that labels can read, and where an entry may have it. */
@@ -21,7 +31,9 @@ const PLACES = Object.entries({
 });
 
 function read({ fields: entry, json }: Item): Draft[] {
-  const named = Object.fromEntries(PLACES.map(([name, places]) => [name, places.map((at) => textAt(entry, at)).find(Boolean)]));
+  const named = Object.fromEntries(
+    PLACES.map(([name, places]) => [name, places.map((at) => textAt(entry, at)).find(Boolean)]),
+  );
   const { project, method, url, status_code = '' } = named;
   const level = levelOf(entry.level);
   return [
