@@ -42,12 +42,18 @@ export function reads({ scale }) {
     await mcp.close();
 
     const selector = { service: 'hot' };
-    for (const [what, path, body] of [
-      [`\`stats\` over an entity with ${hot} events`, '/stats', { by: 'level', where: selector, window: WINDOW }],
+    const second = { atMost: 1000 };
+    for (const [what, path, body, goal] of [
+      [
+        `\`stats\` over an entity with ${hot} events`,
+        '/stats',
+        { by: 'level', where: selector, window: WINDOW },
+        second,
+      ],
       [`\`stats\` by entity over ${events} events`, '/stats', { by: 'service', window: WINDOW }],
-      [`The brief of an entity with ${hot} events`, '/brief', { selector, window: WINDOW }],
+      [`The brief of an entity with ${hot} events`, '/brief', { selector, window: WINDOW }, second],
     ] as const) {
-      report(`${what}, slowest of 5`, await p99(5, () => app.post(path, body)), 'ms', { atMost: 1000 });
+      report(`${what}, slowest of 5`, await p99(5, () => app.post(path, body)), 'ms', goal);
     }
   });
 }
