@@ -1,5 +1,5 @@
 // Installs the locked dependencies, unless they are there. It runs before anything is installed, so it needs only Node.
-import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT, run } from './tools.js';
 
@@ -13,10 +13,7 @@ const locked = Object.entries(packagesIn('package-lock.json')).filter(
   ([path, { optional, devOptional }]) => path && !optional && !devOptional,
 );
 
-// A linked node_modules belongs to another checkout, and `npm ci` would empty it.
-const borrowed = lstatSync(join(ROOT, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink();
-
-if (!borrowed && locked.some(([path, { version }]) => installed[path]?.version !== version)) {
+if (locked.some(([path, { version }]) => installed[path]?.version !== version)) {
   console.error('Installing dependencies...');
   // `npm pack --dry-run` and `npm install --global` hand their flags down to this npm, which must not obey them.
   const here = ['--global=false', '--dry-run=false', '--prefix', ROOT];

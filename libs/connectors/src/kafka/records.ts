@@ -29,7 +29,7 @@ async function valueReader(config: KafkaConfig): Promise<(value: Buffer, kafka: 
     return drafts;
   };
   const mapped = (items: Item[], kafka: object): Draft[] =>
-    items.map((item) => mapItem(item, config, { kafka, ...item.fields }));
+    items.map((item) => mapItem(item, config, { ...item.fields, kafka: item.fields.kafka ?? kafka }));
   switch (config.format) {
     case 'json':
       return (value, kafka) => mapped(readJson(utf8.decode(value), 'The record'), kafka);

@@ -10,6 +10,7 @@ export function digitsOf(value: Int64 | null | undefined): string | undefined {
   if (value === undefined || value === null) return undefined;
   if (typeof value !== 'object') return String(value);
   if (!Number.isInteger(value.low) || !Number.isInteger(value.high)) return undefined;
+  if (value.high === 0) return String(value.low >>> 0);
   return String((BigInt(value.unsigned ? value.high >>> 0 : value.high) << 32n) + BigInt(value.low >>> 0));
 }
 

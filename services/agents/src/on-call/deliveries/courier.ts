@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { SECOND } from '#libs/contracts';
-import { log, logFailure, OutboundError, Queues } from '#libs/platform';
+import { dispatcherFor, log, logFailure, OutboundError, Queues } from '#libs/platform';
 import { type AttemptOutcome, type ClaimedDelivery, DeliveryStore, laneJob, laneOfJob } from '#libs/store';
 import { Lane } from './lane.js';
 import { afterFailure } from './retries.js';
@@ -35,6 +35,8 @@ export class Courier implements OnApplicationBootstrap {
       handle: (job, stopping) => this.drain(laneOfJob(job), stopping),
       due: () => this.deliveries.dueJobs(),
     });
+    // Loading the HTTP client takes longer than the first page should wait.
+    dispatcherFor({}).catch((error: unknown) => logFailure({}, error));
   }
 
   private async drain(name: string, stopping: AbortSignal): Promise<void> {
