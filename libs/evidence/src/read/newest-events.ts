@@ -27,7 +27,8 @@ export interface Newest {
 }
 
 /** Counting a million events to say that they were left out would cost more than the read. */
-const COUNTED = 4000;
+const COUNTED = { events: 4000, pages: 600 };
+const EVENTS_PER_PAGE = 16;
 
 /** The newest events of each source, with the selection's findings and memories whatever their age. */
 export async function newestEvents(reader: EvidenceReader, selection: Selection, search: Search): Promise<Newest> {
@@ -59,16 +60,29 @@ async function newestInLane(reader: EvidenceReader, lane: Lane, search: Search):
   const events = await reader.query<EventView>(`select ${EVENT_COLUMNS} from ${newest} as newest`, params.values);
   const full = lane.sources.filter((name) => events.filter(({ source }) => source === name).length === search.limit);
   if (full.length === 0 || search.uncounted) return { events, leftOut: 0, uncounted: full.length > 0 };
-  const counts = await countsOf(reader, { ...lane, sources: full }, search);
+  const counts = await countsOf(reader, { ...lane, sources: full }, search, countable(lane, events));
   const leftOut = counts.reduce((sum, { count }) => sum + Math.max(0, count - search.limit), 0);
   return { events, leftOut, uncounted: counts.some(({ stopped }) => stopped) };
 }
 
-function countsOf(reader: EvidenceReader, lane: Lane, search: Search): Promise<{ count: number; stopped: boolean }[]> {
+/** An entity's events that arrived among many others lie on a page each, so fewer of them can be counted in time. */
+function countable({ match }: Lane, events: EventView[]): number {
+  if (match.key === undefined) return COUNTED.events;
+  const ids = events.map(({ id }) => id).sort((a, b) => a - b);
+  const pages = 1 + ids.slice(1).reduce((sum, id, index) => sum + Math.min(1, (id - ids[index]!) / EVENTS_PER_PAGE), 0);
+  return Math.min(COUNTED.events, Math.round((COUNTED.pages * ids.length) / pages));
+}
+
+function countsOf(
+  reader: EvidenceReader,
+  lane: Lane,
+  search: Search,
+  beyondLimit: number,
+): Promise<{ count: number; stopped: boolean }[]> {
   const params = new SqlParams();
   const { key, labels } = lane.match;
   const indexed = { ...lane, match: lane.isRare ? { labels } : { key } };
-  const most = search.limit + COUNTED;
+  const most = search.limit + beyondLimit;
   return reader.query(
     `select counted.* from unnest(${params.add(lane.sources, 'text[]')}) as wanted, lateral (
        select count(*) filter (where ${matchSql(lane.match, params)} and ${textSql(search, params)}), count(*) = ${most} as stopped

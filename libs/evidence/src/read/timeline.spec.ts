@@ -66,6 +66,13 @@ test('a label is found in a large source whether it is rare or common', async ()
   expect(await texts({ user: 'nobody' })).toEqual([]);
 });
 
+test('what was left out is counted exactly where events lie together, and up to a point where they are spread thin', async () => {
+  await scene.store(times(3000, (index) => line('together', `line ${index}`, 1)));
+  await scene.store(times(16_000, (index) => line(`spread-${index % 16}`, `line ${index}`, 1)));
+  expect((await read({ service: 'together' })).payload).toMatch(/(?<!at least )2,800 older events left out/);
+  expect((await read({ service: 'spread-3' })).payload).toContain('at least 600 older events left out');
+});
+
 test('a number label, the type and the source can be selected on', async () => {
   await scene.source('web', { config: { labels: [{ name: 'status', field: 'status', type: 'number' }] } });
   await scene.store(
