@@ -102,6 +102,14 @@ test('with nothing unusual it says so, and still cites what it saw', async () =>
   });
 });
 
+test('asked for a look at a healthy entity, it raises no alarm', async () => {
+  const events = times(30, (i) => line('fine', 'served', 29.5 - i));
+  expect(await findingOf('fine', events, null)).toMatchObject({
+    headline: 'Nothing stands out on fine',
+    next_step: '',
+  });
+});
+
 test('only the quotation is cut to make a phrase fit, and it stays closed', () => {
   fc.assert(
     fc.property(fc.string({ unit: 'grapheme', maxLength: 300, size: 'max' }), (text) => {

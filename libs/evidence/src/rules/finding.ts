@@ -35,6 +35,8 @@ export function findingFromBrief(brief: Brief, key: string): RulesFinding {
   const earlier = brief.history.find(({ finding }) => finding && !finding.correction);
   const [runbook] = brief.runbooks;
   const facts = factsOf(brief, lead);
+  // Someone asked for a look, and nothing is wrong.
+  const calm = !lead && !brief.woken_by;
   const paragraphs = [
     brief.why,
     lead?.cause ?? 'Nothing in the window stands out against the one before.',
@@ -46,9 +48,11 @@ export function findingFromBrief(brief: Brief, key: string): RulesFinding {
   ];
   const remembered = [earlier, fix, runbook].flatMap((event) => event?.id ?? []);
   return {
-    headline: headlineOf(brief, key, lead),
+    headline: calm ? `Nothing stands out on ${quoteName(key)}` : headlineOf(brief, key, lead),
     note: paragraphs.filter(Boolean).join('\n\n'),
-    next_step: nextStepOf(lead?.step ?? `Look at ${quoteName(key)} directly: its events show no cause.`, fix, runbook),
+    next_step: calm
+      ? ''
+      : nextStepOf(lead?.step ?? `Look at ${quoteName(key)} directly: its events show no cause.`, fix, runbook),
     evidence: [...new Set([...(lead?.ids ?? []), ...facts.flatMap(({ ids }) => ids), ...remembered])],
     likely_cause: lead ? cutText(linesOf(lead.cause)[0]!, 200) : null,
     what_changed: lead?.change ? cutText(excerpt(lead.change.text, Infinity), 60) : null,
