@@ -40,7 +40,7 @@ services:
   postgres:
     image: postgres:17
     restart: unless-stopped
-    command: [postgres, -c, max_connections=300, -c, shared_buffers=1GB, -c, max_wal_size=4GB]
+    command: [postgres, -c, max_connections=400, -c, shared_buffers=1GB, -c, max_wal_size=4GB]
     shm_size: 256mb
     environment:
       POSTGRES_USER: firstlook

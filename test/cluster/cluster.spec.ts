@@ -118,7 +118,10 @@ describeWith(['redis-server', 'openssl', 'prometheus', KAFKA], 'with Redis over 
     const rules = read('alerts.yml').groups.flatMap((group) => group.rules.map(({ expr }) => expr));
     const inputs = rules.flatMap((expr) => expr.match(/\b(tares|firstlook)_\w+/g) ?? []);
     for (const query of [...panels, ...inputs]) await until(query, async () => (await series(query)).length > 0);
-    for (const query of rules.filter((expr) => !/refused|storage/.test(expr))) expect(await series(query)).toEqual([]);
-    for (const query of rules) await series(query);
+    // This test's bad post is a refusal, and the disk is the machine's own. No other rule may fire.
+    for (const query of rules) {
+      const firing = await series(query);
+      if (!/refused|storage/.test(query)) expect({ query, firing }).toEqual({ query, firing: [] });
+    }
   }, 240_000);
 });

@@ -28,7 +28,7 @@ try {
   await cluster.start(Number(values.port));
   for (const { service, port, child } of cluster.replicas) {
     console.log(`${service.padEnd(12)} port ${port}, process ${child.process.pid}`);
-    child.process.stderr.pipe(process.stderr);
+    child.process.stderr.on('data', (chunk) => process.stderr.write(chunk));
   }
   console.log(`Redis        ${redis?.url ?? 'not installed, so the queues are in PostgreSQL'}`);
   console.log(`Kafka        ${broker?.address ?? 'not installed: run .ci/install-kafka'}`);
