@@ -102,5 +102,6 @@ function isMet({ holds, fromSilence }: Reading): boolean {
 }
 
 function observe({ at, fresh, bypass }: Moment, reading: Reading): Observation {
-  return { reading, at, fresh, bypass };
+  // A late event that leaves the window empty does not make the same silence news again.
+  return { reading, at, fresh: fresh && !reading.fromSilence, bypass };
 }
